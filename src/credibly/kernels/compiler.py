@@ -1,0 +1,45 @@
+"""How kernels are compiled: cached, free of the GIL, and announced once."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.core import event
+
+
+class _Announcer(event.Listener):
+    """Numba sends this event only when the cache has no answer."""
+
+    announced = False
+
+    def on_start(self, event: Any) -> None:
+        ours = event.data["dispatcher"].py_func.__module__.startswith(__package__)
+        if ours and not self.announced:
+            self.announced = True
+            print("credibly: compiling kernels for this machine, once.", file=sys.stderr)
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
+
+
+def kernel(*signatures: Any, sums: bool = False) -> Callable[[Callable[..., Any]], Any]:
+    """Compile a loop. `sums` lets additions be reordered, and keeps NaN and inf as they are."""
+
+    def compiled(function: Callable[..., Any]) -> Any:
+        options: dict[str, Any] = {
+            "nogil": True,
+            "error_model": "numpy",
+            "no_cfunc_wrapper": True,
+            "fastmath": {"reassoc", "contract"} if sums else False,
+        }
+        jit: Any = numba.njit
+        try:
+            return jit(list(signatures) or None, cache=True, **options)(function)
+        except RuntimeError:  # No folder is writable, not even the user's cache.
+            return jit(list(signatures) or None, **options)(function)
+
+    return compiled

@@ -1,0 +1,240 @@
+"""Find point masses, and the valleys between modes that the draws give evidence for.
+
+Every window of sorted draws, at every scale, bounds the mean density inside it from both sides.
+A valley is a window whose upper bound lies under the lower bound of a window on each side of it.
+There is no bandwidth, so heavy tails, bounds and modes of any width need no special care.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import uint64
+
+from .compiler import kernel
+
+MOST_MODES = 16
+MOST_ATOMS = 4
+_CELLS = 192
+# Half the width of a density bound, in standard errors; Poisson counts have 1/2 on the root scale.
+_REACH = 2.9 / 2
+_LEAST_ATOM_SHARE = 0.01
+
+
+class Survey(NamedTuple):
+    """What the sorted draws of each row show."""
+
+    valleys: np.ndarray  # The first value of each mode but the first, NaN-padded.
+    atoms: np.ndarray  # The values of the heaviest point masses among continuous draws.
+    commonest: np.ndarray
+    distinct: np.ndarray
+    step: np.ndarray  # The spacing of whole numbers, and 0 for other draws.
+    noise: np.ndarray  # The weight, in draws, that counts as one independent draw.
+
+
+def survey(values: np.ndarray, order: np.ndarray, weights: np.ndarray, whole: np.ndarray) -> Survey:
+    """`weights` follow `values` and average 1; a single row of them serves all rows."""
+    m, n = values.shape
+    valleys, atoms = np.full((m, MOST_MODES - 1), np.nan), np.full((m, MOST_ATOMS), np.nan)
+    facts = np.zeros((4, m))
+    tallies, knots = np.empty((3, n + 1)), np.empty((7, 8 * _CELLS))
+    _survey_rows(values, order, weights, whole, valleys, atoms, facts, tallies, knots)
+    return Survey(valleys, atoms, *facts)
+
+
+@kernel()
+def _tally(values: np.ndarray, order: np.ndarray, weights: np.ndarray, tallies: np.ndarray) -> int:
+    """List each finite value once, with its weight and that weight's variance.
+
+    A value that a chain repeats at once is a single observation with a large weight.
+    """
+    value, mass, variance = tallies[0], tallies[1], tallies[2]
+    one, start, stop = uint64(1), uint64(0), uint64(len(values))
+    while start < stop and values[start] == -np.inf:
+        start += one
+    while start < stop and values[stop - one] == np.inf:
+        stop -= one
+    ties = 0
+    for i in range(start + one, stop):
+        ties += values[i] == values[i - one]
+    if not ties:
+        for i in range(stop - start):
+            value[i], mass[i] = values[start + i], weights[start + i]
+            variance[i] = weights[start + i] ** 2
+        return np.int64(stop - start)
+    presorted = 0
+    for i in range(len(order)):
+        presorted += order[i] == i
+    chained = presorted < len(order)
+    count, i = uint64(0), start
+    while i < stop:
+        run = total = weights[i]
+        squares = run * run
+        i += one
+        while i < stop and values[i] == values[i - one]:
+            run *= chained & (order[i] == order[i - one] + 1)
+            squares += weights[i] * (2 * run + weights[i])
+            run += weights[i]
+            total += weights[i]
+            i += one
+        value[count], mass[count], variance[count] = values[i - one], total, squares
+        count += one
+    return np.int64(count)
+
+
+@kernel()
+def _is_atom(tallies: np.ndarray, i: int, count: int, n: int) -> bool:
+    """Whether a value is far commoner than its neighbour, and no place where a chain stuck."""
+    value, mass, variance = tallies[0, i], tallies[1, i], tallies[2, i]
+    if mass < max(_LEAST_ATOM_SHARE * n, 5):
+        return False
+    left = tallies[1, i - 1] if i else np.inf
+    right = tallies[1, i + 1] if i + 1 < count else np.inf
+    revisited = mass * mass > 2 * variance
+    stands_out = count <= 3 or mass >= 8 * min(left, right)
+    return stands_out and (revisited or value == np.floor(value) or 3 * mass > n)
+
+
+@kernel()
+def _place_knots(tallies: np.ndarray, count: int, n: int, step: float, knots: np.ndarray) -> int:
+    """Thin the empirical distribution to knots: position, weight so far, variance so far."""
+    value, mass, variance = tallies[0], tallies[1], tallies[2]
+    cell = max(n / _CELLS, 6.0)
+    placed, last_atom = 0, False
+    total = squares = 0.0
+    i = 0
+    while True:
+        # Between values i - 1 and i: a knot at the facing edge of each.
+        left, right = value[max(i - 1, 0)], value[min(i, count - 1)]
+        atom = i < count and step == 0 and _is_atom(tallies, i, count, n)
+        margin = step / 2 if step or atom or last_atom else right / 2 - left / 2
+        for edge in (left + margin if i else right - margin, right - margin):
+            apart = edge - knots[0, max(placed - 1, 0)] > 1e-6 * margin and i < count
+            if placed == 0 or total > knots[1, placed - 1] or apart:
+                knots[0, placed], knots[1, placed], knots[2, placed] = edge, total, squares
+                placed += 1
+        if i == count:
+            return placed
+        held, spread = mass[i], mass[i] if atom else variance[i]
+        i += 1
+        while held < cell and i < count and mass[uint64(i)] < cell:
+            held += mass[uint64(i)]
+            spread += variance[uint64(i)]
+            i += 1
+        total, squares, last_atom = total + held, squares + spread, atom
+
+
+@kernel()
+def _find_valleys(knots: np.ndarray, placed: int, stickiness: float, valleys: np.ndarray) -> int:
+    """Sweep from left to right for peak, valley, peak. Writes each valley's two knots."""
+    position, mass, variance = knots[0], knots[1], knots[2]
+    peak, floor, floor_start, floor_stop = knots[3], knots[4], knots[5], knots[6]
+    usual = variance[placed - 1] / mass[placed - 1]
+    peak[0], floor[0] = 0.0, np.inf
+    found = origin = 0
+    for stop in range(1, placed):
+        peak[stop], floor[stop] = peak[stop - 1], floor[stop - 1]
+        floor_start[stop], floor_stop[stop] = floor_start[stop - 1], floor_stop[stop - 1]
+        span = 1
+        while span <= stop - origin and (span < 4 or stop & (span // 2 - 1) == 0):
+            start = stop - span
+            span *= 2
+            held, width = mass[stop] - mass[start], position[stop] - position[start]
+            may_be_peak = held > min(peak[stop], floor[start]) * width
+            may_be_valley = held < min(peak[start], floor[stop]) * width
+            if not (may_be_peak or may_be_valley):
+                continue
+            unit = (variance[stop] - variance[start]) / held if held > 0 else 0.0
+            if may_be_valley:
+                one = stickiness * max(unit, usual)
+                upper = (np.sqrt(held + one) + _REACH * np.sqrt(one)) ** 2 / width
+                if upper < min(peak[start], floor[stop]):
+                    floor[stop], floor_start[stop], floor_stop[stop] = upper, start, stop
+            root = np.sqrt(held) - _REACH * np.sqrt(stickiness * unit)
+            lower = root * root / width if root > 0 else 0.0
+            peak[stop] = max(peak[stop], lower)
+            if lower > floor[start] and found < valleys.shape[1]:
+                valleys[0, found], valleys[1, found] = floor_start[start], floor_stop[start]
+                found += 1
+                origin = start
+                for k in range(start, stop + 1):
+                    peak[k], floor[k] = 0.0, np.inf
+                peak[stop] = lower
+    return found
+
+
+@kernel()
+def _stickiness(values: np.ndarray, order: np.ndarray, rank: np.ndarray) -> float:
+    """How many moves a chain takes to cross its mode, from the size of its steps in rank.
+
+    The ESS would not do: chains that never leave their modes have none, yet leave no doubt
+    about the gap between them.
+    """
+    n, first = len(values), 0
+    for i in range(1, n + 1):
+        if i == n or values[i] != values[first]:
+            for k in range(first, i):
+                rank[order[k]] = (first + i) / 2
+            first = i
+    moves, distance = 0, 0.0
+    for i in range(1, n):
+        moves += rank[i] != rank[i - 1]
+        distance += abs(rank[i] - rank[i - 1])
+    if distance <= n:  # Sorted draws are no chain.
+        return 1.0
+    return max(1.0, (moves * n / (3 * distance)) ** 2)
+
+
+@kernel()
+def _survey_rows(
+    values: np.ndarray,
+    order: np.ndarray,
+    weights: np.ndarray,
+    whole: np.ndarray,
+    valleys: np.ndarray,
+    atoms: np.ndarray,
+    facts: np.ndarray,
+    tallies: np.ndarray,
+    knots: np.ndarray,
+) -> None:
+    n = values.shape[1]
+    value, mass = tallies[0], tallies[1]
+    windows = np.empty((2, valleys.shape[1]))
+    for j in range(len(values)):
+        count = _tally(values[j], order[j], weights[j % len(weights)], tallies)
+        facts[0, j], facts[1, j] = value[0] if count else values[j, 0], count
+        if count < 2:
+            continue
+        step = 0.0
+        if whole[j]:
+            step = np.inf
+            for i in range(1, count):
+                step = min(step, value[i] - value[i - 1] if count > 4 else 1.0)
+        heaviest, kept = 0, 0
+        for i in range(count if count < n else 0):
+            if mass[i] > mass[heaviest]:
+                heaviest = i
+            if mass[i] >= _LEAST_ATOM_SHARE * n and step == 0 and _is_atom(tallies, i, count, n):
+                # When the list is full, its last place goes to the heaviest so far.
+                if kept < MOST_ATOMS or heaviest == i:
+                    atoms[j, min(kept, MOST_ATOMS - 1)] = value[i]
+                kept += 1
+        facts[0, j], facts[2, j] = value[heaviest], step
+        placed = _place_knots(tallies, count, n, step, knots)
+        stickiness = 1.0
+        found = _find_valleys(knots, placed, stickiness, windows)
+        if found:
+            stickiness = _stickiness(values[j], order[j], tallies[2])
+            found = _find_valleys(knots, placed, stickiness, windows)
+        facts[3, j] = np.sqrt(stickiness) * knots[2, placed - 1] / knots[1, placed - 1]
+        i = 1
+        for v in range(found):
+            # Modes part at the widest spacing in the valley.
+            start, stop = knots[0, int(windows[0, v])], knots[0, int(windows[1, v])]
+            while i < count - 1 and value[i] <= start:
+                i += 1
+            widest = i
+            while i < count - 1 and value[i] < stop:
+                i += 1
+                if value[i] - value[i - 1] > value[widest] - value[widest - 1]:
+                    widest = i
+            valleys[j, v] = value[widest]

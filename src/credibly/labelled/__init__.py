@@ -1,0 +1,1 @@
+"""From any input to labelled results, through one mapper that knows no statistic."""

@@ -1,0 +1,184 @@
+"""Turn each kind of input into Datasets and distributions."""
+
+import os
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ..marginals.laws import is_distribution
+from ..messages import UnknownNameError, unknown
+
+UNNAMED = "x"
+_BOOKKEEPING = ("chain", "draw", "iteration")
+_HOW_TO_MAKE = {
+    "posterior_predictive": "pm.sample_posterior_predictive(idata, extend_inferencedata=True)",
+    "predictions": (
+        "pm.sample_posterior_predictive(idata, predictions=True, extend_inferencedata=True)"
+    ),
+    "prior": "pm.sample_prior_predictive(), merged into the trace",
+    "prior_predictive": "pm.sample_prior_predictive(), merged into the trace",
+    "log_likelihood": "pm.compute_log_likelihood(idata)",
+    "log_prior": "pm.stats.compute_log_prior(idata)",
+}
+
+
+class Labelled:
+    """A distribution with array parameters, and the dims and coords that those stand on.
+
+    Every other attribute is the distribution's own: `mean()`, `cdf(x)`, `rvs()`.
+
+    Parameters
+    ----------
+    distribution
+        From SciPy or PreliZ.
+    like : DataArray
+        Any array with the parameters' shape, whose dims and coords are taken.
+    """
+
+    def __init__(self, distribution: Any, like: xr.DataArray) -> None:
+        self.distribution, self.like = distribution, like
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "distribution":
+            raise AttributeError(name)
+        return getattr(self.distribution, name)
+
+    def __repr__(self) -> str:
+        return f"Labelled({self.distribution!r}, over {dict(self.like.sizes)})"
+
+
+def is_exact(data: object) -> bool:
+    return isinstance(data, Labelled) or is_distribution(data)
+
+
+def is_trace(data: object) -> bool:
+    """Whether the data has groups: a DataTree with children, or an InferenceData."""
+    if isinstance(data, xr.DataTree):
+        return bool(data.children)
+    return any(kind.__name__ == "InferenceData" for kind in type(data).__mro__)
+
+
+def is_several_fits(data: object) -> bool:
+    """Whether the data is a dict of whole fits, not a dict of single variables."""
+    wholes = (xr.DataTree, xr.Dataset, pd.DataFrame, dict)
+    return isinstance(data, dict) and any(
+        is_trace(value) or isinstance(value, wholes) for value in data.values()
+    )
+
+
+def groups_of(data: Any) -> list[str]:
+    if not is_trace(data):
+        return []
+    return list(data.children if isinstance(data, xr.DataTree) else data.groups())
+
+
+def group_of(trace: Any, group: str) -> xr.Dataset:
+    groups = groups_of(trace)
+    if group not in groups:
+        advice = f" In PyMC, make it with {_HOW_TO_MAKE[group]}." if group in _HOW_TO_MAKE else ""
+        if advice:
+            raise UnknownNameError(
+                f"There is no group {group!r}. The groups are: {', '.join(groups) or 'none'}.{advice}"
+            )
+        raise unknown("group", group, groups)
+    found = trace[group]
+    return found.to_dataset() if isinstance(found, xr.DataTree) else found
+
+
+def unpack(data: Any, group: str | None) -> tuple[list[xr.Dataset | tuple[Hashable, Any]], bool]:
+    """The Datasets and named distributions in `data`, and whether it was a single variable."""
+    if is_trace(data):
+        return [group_of(data, group or "posterior")], False
+    if isinstance(data, xr.DataTree):
+        return [data.to_dataset()], False
+    if isinstance(data, xr.Dataset):
+        return [data], False
+    if isinstance(data, pd.DataFrame):
+        return [_from_frame(data)], False
+    if is_several_fits(data):
+        raise TypeError(
+            "This is a dict of whole fits. Pass one of them, or use `table`, `plot_forest` or "
+            "`sensitivity`, which set several side by side."
+        )
+    if isinstance(data, Mapping):
+        return [_single(name, value) for name, value in data.items()], False
+    named = isinstance(data, xr.DataArray | pd.Series) and data.name is not None
+    return [_single(data.name if named else UNNAMED, data)], True
+
+
+def _single(name: Hashable, data: Any) -> xr.Dataset | tuple[Hashable, Any]:
+    if is_exact(data):
+        return name, data
+    if isinstance(data, xr.DataArray):
+        if name in data.coords:
+            data = data.drop_vars([name])
+        return data.to_dataset(name=name).assign_attrs(data.attrs)
+    if isinstance(data, str | os.PathLike):
+        raise TypeError(f"Expected draws, got the text {str(data)!r}. Open a file with `load`.")
+    if np.ma.isMaskedArray(data):
+        data = data.astype(float).filled(np.nan)
+    draws = data if hasattr(data, "dask") else np.asarray(data)
+    if draws.ndim > 1:
+        raise ValueError(
+            f"An array of shape {draws.shape} does not say which axes are draws. Label it: "
+            'xr.DataArray(array, dims=("chain", "draw", ...)).'
+        )
+    if draws.ndim == 0:
+        raise TypeError(
+            f"Expected a trace, a Dataset, a DataFrame, draws or a distribution, got {type(data)}."
+        )
+    return xr.Dataset({name: ("draw", draws)})
+
+
+def _from_frame(frame: pd.DataFrame) -> xr.Dataset:
+    def role(name: object) -> str:
+        return str(name).lower().strip("._ ")
+
+    levels = [name for name in frame.index.names if role(name) in _BOOKKEEPING]
+    frame = (
+        frame.reset_index(level=[n for n in levels if n not in frame.columns]) if levels else frame
+    )
+    if frame.columns.has_duplicates:
+        twice = frame.columns[frame.columns.duplicated()][0]
+        raise ValueError(f"The column {twice!r} appears twice. Give each parameter its own name.")
+    variables, index = {}, {}
+    for name, column in frame.items():
+        numeric = pd.api.types.is_numeric_dtype(column) and not isinstance(column.dtype, np.dtype)
+        values = column.to_numpy(float, na_value=np.nan) if numeric else column.to_numpy()
+        if role(name) in _BOOKKEEPING:
+            index[role(name)] = values
+        else:
+            variables[str(name)] = values
+    order, lengths = chain_order(index.get("chain"), index.get("draw"), len(frame))
+    if order is not None:
+        variables = {name: values[order] for name, values in variables.items()}
+    if "chain" not in index:
+        return xr.Dataset({name: ("draw", values) for name, values in variables.items()})
+    chain = index["chain"] if order is None else index["chain"][order]
+    # Weights given by position follow the frame's rows, which are now in chain order.
+    row = np.arange(len(frame)) if order is None else order
+    if len(set(lengths)) != 1:
+        coords = {"chain": ("sample", chain), FRAME_ROW: ("sample", row)}
+        return xr.Dataset({name: ("sample", v) for name, v in variables.items()}, coords)
+    dims, shape = ("chain", "draw"), (len(lengths), lengths[0])
+    return xr.Dataset(
+        {name: (dims, values.reshape(shape)) for name, values in variables.items()},
+        {"chain": chain[:: lengths[0]], FRAME_ROW: (dims, row.reshape(shape))},
+    )
+
+
+FRAME_ROW = "frame_row"
+
+
+def chain_order(
+    chain: np.ndarray | None, draw: np.ndarray | None, n: int
+) -> tuple[np.ndarray | None, tuple[int, ...]]:
+    """The order that puts stacked draws chain after chain (None if they are), and the lengths."""
+    if chain is None or n == 0:
+        return None, (n,)
+    codes = pd.factorize(chain, sort=True, use_na_sentinel=False)[0]
+    order = np.lexsort((codes,) if draw is None else (draw, codes))
+    return None if (np.diff(order) == 1).all() else order, tuple(np.bincount(codes).tolist())

@@ -1,0 +1,113 @@
+"""Row labels as ArviZ writes them, and matching by label."""
+
+import itertools
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from ..messages import unknown
+
+
+def texts(index: pd.Index) -> list[str]:
+    """Dates lose a time of midnight, and the levels of a MultiIndex are joined."""
+    if isinstance(index, pd.MultiIndex):
+        levels = [texts(index.get_level_values(i)) for i in range(index.nlevels)]
+        return [", ".join(parts) for parts in zip(*levels, strict=True)]
+    if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
+        return [str(text) for text in index.astype(str)]
+    values = index.to_numpy() if index.dtype.kind == "f" else index.tolist()
+    return [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values]
+
+
+def index_of(dataset: xr.Dataset | xr.DataArray, dim: Hashable) -> pd.Index:
+    if dim in dataset.xindexes:
+        return dataset.xindexes[dim].to_pandas_index()
+    return pd.RangeIndex(dataset.sizes[dim])
+
+
+def row_labels(name: Hashable, labels_by_dim: Sequence[Sequence[str]]) -> list[str]:
+    if not labels_by_dim:
+        return [str(name)]
+    return [f"{name}[{', '.join(cell)}]" for cell in itertools.product(*labels_by_dim)]
+
+
+def positions_of(index: pd.Index, labels: Any, dim: Hashable) -> np.ndarray:
+    """Where each label stands, every time that it does. A label may be given as its text."""
+    every, found = np.arange(len(index)), []
+    one = np.ndim(labels) == 0 or (isinstance(labels, tuple) and isinstance(index, pd.MultiIndex))
+    for label in [labels] if one else labels:
+        label = label.values[()] if isinstance(label, xr.DataArray) else label
+        try:
+            found.append(np.atleast_1d(every[index.get_loc(label)]))
+        except (KeyError, TypeError, pd.errors.InvalidIndexError):
+            names = texts(index)
+            if str(label) not in names:
+                raise unknown(f"label of {dim!r}:", label, names) from None
+            found.append(every[np.array(names) == str(label)])
+    return np.concatenate(found) if found else every[:0]
+
+
+def subset(dataset: xr.Dataset, coords: Mapping[Hashable, Any]) -> xr.Dataset:
+    """Select by label. A single label keeps its dim, so that rows keep their names."""
+    for name, labels in coords.items():
+        if name in dataset.dims:
+            dim, index = name, index_of(dataset, name)
+        elif name in dataset.coords and dataset[name].ndim == 1:
+            dim, index = dataset[name].dims[0], pd.Index(dataset[name].values)
+        else:
+            continue
+        if isinstance(labels, slice):
+            dataset = dataset.sel({name: labels})
+            continue
+        if np.ndim(labels) == 1 and np.asarray(labels).dtype == bool and index.dtype != bool:
+            picked = np.flatnonzero(labels)
+        else:
+            picked = positions_of(index, labels, name)
+        unbroken = len(picked) and (np.diff(picked) == 1).all()
+        dataset = dataset.isel({dim: slice(picked[0], picked[-1] + 1) if unbroken else picked})
+    return dataset
+
+
+def matched(
+    given: xr.DataArray, target: xr.Dataset, whole: xr.Dataset, what: str, extra: bool = False
+) -> xr.Variable:
+    """`given` in the order of `target`, a subset of `whole`. `extra` labels may be allowed."""
+    variable = given.variable
+    for dim in given.dims:
+        own, wanted = index_of(given, dim), index_of(target, dim)
+        if dim not in given.xindexes:
+            if len(own) == whole.sizes[dim]:
+                own = index_of(whole, dim)
+            elif len(own) == len(wanted):
+                own = wanted
+            else:
+                raise ValueError(
+                    f"{what} has {len(own)} values along {dim!r}, and the data has {len(wanted)}. "
+                    "Give one for each label."
+                )
+        if own.equals(wanted):
+            continue
+        own_texts = pd.Index(texts(own))
+        if own_texts.has_duplicates:
+            raise ValueError(
+                f"{what} repeats the label {own_texts[own_texts.duplicated()][0]!r} of {dim!r}, "
+                "so it cannot be matched. Give each label once."
+            )
+        if own.dtype.kind in "iuf" and wanted.dtype.kind in "iuf":
+            own_texts = pd.Index(texts(own.astype(np.result_type(own.dtype, wanted.dtype))))
+            wanted = wanted.astype(np.result_type(own.dtype, wanted.dtype))
+        known = texts(index_of(whole, dim).astype(wanted.dtype))
+        strangers = own_texts.difference(known, sort=False)
+        if len(strangers) and not extra:
+            raise unknown(f"label of {dim!r} in {what}:", strangers[0], known)
+        found = own_texts.get_indexer(pd.Index(texts(wanted)))
+        if (found < 0).any():
+            raise ValueError(
+                f"{what} has no value for the label {texts(wanted)[(found < 0).argmax()]!r} of "
+                f"{dim!r}. Give one for each label, or leave labels out with `coords`."
+            )
+        variable = variable.isel({dim: found})
+    return variable

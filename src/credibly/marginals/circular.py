@@ -1,0 +1,131 @@
+"""Angles in radians: the circle is cut where it is emptiest and treated as a line."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from .base import Diagnostics, Marginal, Shape
+from .sample import Sample
+
+TURN = 2 * np.pi
+_ROUNDING = 1e-12
+
+
+class Circular(Marginal):
+    """Angles are reported from `origin` to a turn later. An arc that wraps has lower > upper."""
+
+    def __init__(self, line: Marginal, centre: np.ndarray, origin: np.ndarray) -> None:
+        self.line, self.centre, self.origin = line, centre, origin
+        self.size, self.draws = line.size, line.draws
+
+    @classmethod
+    def of(cls, marginal: Marginal) -> "Circular":
+        if not isinstance(marginal, Sample):
+            centre = marginal.quantile([0.5])[:, 0]
+            return cls(marginal, centre, np.where(centre > np.pi, 0.0, -np.pi))
+        rows = marginal.rows
+        least, most = rows.min(axis=1), rows.max(axis=1)
+        if (most - least > 8 * TURN).any():
+            raise ValueError(
+                "`circular` takes angles in radians, and these span more than eight turns. "
+                "For degrees, add transform=np.deg2rad."
+            )
+        origin = np.where((least >= 0) & (most > np.pi), 0.0, -np.pi)
+        # On two turns of the circle, every arc is an interval.
+        angles = rows % TURN
+        arc = marginal.like(np.concatenate([angles, angles + TURN], axis=1)).shortest(0.475)
+        centre = (arc.mean(axis=1) - origin) % TURN + origin
+        line = marginal.like(rows - TURN * np.round((rows - centre[:, None]) / TURN))
+        return cls(line, centre, origin)
+
+    def _wrapped(self, angles: np.ndarray) -> np.ndarray:
+        origin = self.origin.reshape(-1, *[1] * (angles.ndim - 1))
+        return angles - TURN * np.floor((angles - origin) / TURN)
+
+    @property
+    def discrete(self) -> np.ndarray:
+        return np.zeros(self.size, bool)
+
+    @property
+    def constant(self) -> np.ndarray:
+        return self.line.constant
+
+    def quantile(self, levels: Sequence[float]) -> np.ndarray:
+        return self._wrapped(self.line.quantile(levels))
+
+    def shortest(self, prob: float) -> np.ndarray:
+        return self._wrapped(self.line.shortest(prob))
+
+    def split_region(self, prob: float) -> np.ndarray:
+        limits = self._wrapped(self.line.split_region(prob))
+        return np.take_along_axis(limits, limits[..., :1].argsort(axis=1), axis=1)
+
+    def mode(self) -> np.ndarray:
+        return self._wrapped(self.line.mode())
+
+    def moments(self) -> tuple[np.ndarray, np.ndarray]:
+        if isinstance(self.line, Sample):
+            offsets, like = self.line.rows - self.centre[:, None], self.line.like
+            cosine, sine = (like(wave(offsets)).moments()[0] for wave in (np.cos, np.sin))
+        else:
+            offsets = self.line.quantile((np.arange(2000) + 0.5) / 2000) - self.centre[:, None]  # type: ignore[arg-type]
+            cosine, sine = np.cos(offsets).mean(axis=1), np.sin(offsets).mean(axis=1)
+        spread = np.sqrt(np.abs(2 * np.log(np.hypot(cosine, sine).clip(max=1))))
+        return self._wrapped(self.centre + np.arctan2(sine, cosine)), spread
+
+    def _arc(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        """The mass from `low` anticlockwise to `high`, at most a turn on."""
+        start, stop = self.centre - np.pi - _ROUNDING, self.centre + np.pi + _ROUNDING
+        shift = TURN * np.floor((low - start) / TURN)
+        return sum(
+            self.line.masses((low - by).clip(start, stop), (high - by).clip(start, stop))[:, 1]
+            for by in (shift, shift + TURN)
+        ).clip(max=1)  # type: ignore[union-attr]
+
+    def masses(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        """Below and above are the two halves of the rest of the circle.
+
+        An interval with an infinite end is the half circle on that side of its other end.
+        """
+        start = np.where(np.isinf(low), high - np.pi, low)
+        stop = np.where(np.isinf(high), low + np.pi, np.where(high < start, high + TURN, high))
+        stop = np.minimum(stop, start + TURN) + _ROUNDING
+        inside = self._arc(start - _ROUNDING, stop)
+        above = self._arc(stop, (start + stop) / 2 + np.pi).clip(max=1 - inside)
+        above = np.select([np.isinf(low), np.isinf(high)], [1 - inside, 0.0], above)
+        return np.stack([(1 - inside - above).clip(0), inside, above], axis=1)
+
+    def between(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        inside = self.masses(low + 4 * _ROUNDING, high - 4 * _ROUNDING)[:, 1]
+        return np.where(low == high, 0.0, inside)
+
+    def offset(self, values: np.ndarray, origin: np.ndarray) -> np.ndarray:
+        return (values - origin + np.pi) % TURN - np.pi
+
+    def stretches(self, limits: np.ndarray) -> np.ndarray:
+        low, high = np.moveaxis(self._wrapped(limits), -1, 0)
+        origin = self.origin[:, None]
+        everything = limits[..., 1] - limits[..., 0] >= TURN
+        low, high = np.where(everything, origin, low), np.where(everything, origin + TURN, high)
+        wraps = low > high
+        first = np.stack([low, np.where(wraps, origin + TURN, high)], axis=-1)
+        second = np.stack([np.where(wraps, origin, np.nan), np.where(wraps, high, np.nan)], axis=-1)
+        return np.concatenate([first, second], axis=1)
+
+    def shape(self) -> Shape:
+        found = self.line.shape()
+        return Shape(found.multimodal, self._wrapped(found.atoms))
+
+    def r_hat(self) -> np.ndarray:
+        return self.line.r_hat()
+
+    def chains_disagree(self, limit: float) -> np.ndarray:
+        return self.line.chains_disagree(limit)
+
+    def diagnostics(self) -> Diagnostics:
+        return self.line.diagnostics()
+
+    def reruns(self, count: int) -> Iterator[tuple[int, Marginal, float]]:
+        for index, rerun, widening in self.line.reruns(count):
+            centre, origin = (np.full(rerun.size, a[index]) for a in (self.centre, self.origin))
+            yield index, Circular(rerun, centre, origin), widening

@@ -1,0 +1,174 @@
+"""Continuous distributions, exactly: a scan brackets each answer and a search finishes it."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from .base import MOST_SEGMENTS, Marginal, Shape
+from .laws import Law
+from .search import crossing, extreme
+
+_FLAT = 1e-9
+_TAIL_LEVELS = np.array([0, 1e-12, 1e-9, 1e-7, 1e-5, 1e-4, 3e-4])
+
+
+class Exact(Marginal):
+    """What every distribution answers from its own functions."""
+
+    def __init__(self, law: Law) -> None:
+        self.law, self.size = law, law.size
+
+    @property
+    def discrete(self) -> np.ndarray:
+        return np.full(self.size, self.law.discrete)
+
+    def quantile(self, levels: Sequence[float]) -> np.ndarray:
+        return self.law.ppf(np.array(levels, float))
+
+    def moments(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.law.moments()
+
+    def masses(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        ends = np.stack([low, high], axis=1)
+        if self.law.discrete:
+            ends = np.stack([np.ceil(low) - 1, np.floor(high)], axis=1)
+        (below, up_to_high), (from_low, above) = self.law.cdf(ends).T, self.law.sf(ends).T
+        # The difference of the smaller pair keeps its digits in a far tail.
+        inside = np.where(up_to_high < from_low, up_to_high - below, from_low - above)
+        return np.stack([below, inside, above], axis=1).clip(0, 1)
+
+
+class Continuous(Exact):
+    def _over(self, function: Callable[..., np.ndarray], x: np.ndarray) -> np.ndarray:
+        return function(x.reshape(self.size, -1)).reshape(x.shape)
+
+    def _density(self, x: np.ndarray) -> np.ndarray:
+        return self._over(self.law.density, x)
+
+    def shortest(self, prob: float) -> np.ndarray:
+        """Search the mass left below, for the least width: there the ends are equally dense."""
+        outside, law = 1 - prob, self.law
+
+        def widening(below: np.ndarray) -> np.ndarray:
+            return law.density(law.ppf(below)) >= law.density(law.isf(outside - below))
+
+        scan = np.linspace(0, outside, 65)
+        widths = law.isf(outside - scan) - law.ppf(scan)
+        level = widths[:, 32] <= widths.min(axis=1) * (1 + 1e-13)
+        best = np.where(level, 32, widths.argmin(axis=1))
+        before, after = crossing(widening, scan[(best - 1).clip(0)], scan[(best + 1).clip(max=64)])
+        # A density that is flat keeps the central interval, and one that peaks at a bound keeps it.
+        candidates = np.stack([np.where(before == 0, 0, after), scan[best]], axis=1)
+        limits = np.stack([law.ppf(candidates), law.isf(outside - candidates)], axis=-1)
+        searched, scanned = np.diff(limits)[..., 0].T
+        flat = np.ptp(widths[:, 31:34], axis=1) <= 1e-13 * scanned
+        at_bound = (best % 64 == 0) & (scanned <= searched)
+        keep = (level & flat) | at_bound | (scanned < searched * (1 - _FLAT))
+        return limits[np.arange(self.size), keep.astype(int)]
+
+    @cached_property
+    def _scan(self) -> tuple[np.ndarray, np.ndarray]:
+        """Points spread by mass, with those between them, which find an empty valley."""
+        count = int(np.clip(200_000 // self.size, 32, 512))
+        levels = np.concatenate([_TAIL_LEVELS, np.linspace(0.001, 0.4995, count)])
+        quantiles = np.concatenate([self.law.ppf(levels), self.law.isf(levels[::-1])], axis=1)
+        for end, inner in ((0, 1), (-1, -2)):
+            unbounded = ~np.isfinite(quantiles[:, end])
+            quantiles[unbounded, end] = quantiles[unbounded, inner]
+        points = np.empty((self.size, 2 * quantiles.shape[1] - 1))
+        points[:, ::2], points[:, 1::2] = quantiles, (quantiles[:, 1:] + quantiles[:, :-1]) / 2
+        heights = self._density(points)
+        # Libraries differ on the density at a bound itself.
+        heights[:, 0] = np.where(heights[:, 0] > 0, heights[:, 0], heights[:, 1])
+        heights[:, -1] = np.where(heights[:, -1] > 0, heights[:, -1], heights[:, -2])
+        return points, heights
+
+    @cached_property
+    def _turns(self) -> tuple[np.ndarray, np.ndarray]:
+        """Scan positions of the peaks and of the valleys around them, padded with the last."""
+        heights = self._scan[1]
+        last = heights.shape[1] - 1
+        rises = heights[:, 1:] > heights[:, :-1] * (1 + _FLAT) + 1e-300
+        falls = heights[:, :-1] > heights[:, 1:] * (1 + _FLAT) + 1e-300
+        found = []
+        for row, slope in zip(heights, rises.astype(int) - falls, strict=True):
+            moving = np.flatnonzero(slope)
+            valleys = moving[:-1][np.diff(slope[moving]) > 0] + 1
+            depth = row[valleys].argsort()[: MOST_SEGMENTS - 1]
+            edges = [0, *np.sort(valleys[depth]), last]
+            peaks = [a + row[a : b + 1].argmax() for a, b in zip(edges, edges[1:], strict=False)]
+            found.append((peaks, edges))
+        most = max(len(peaks) for peaks, _ in found)
+        all_peaks, all_edges = (
+            np.full((self.size, most), last),
+            np.full((self.size, most + 1), last),
+        )
+        for i, (peaks, edges) in enumerate(found):
+            all_peaks[i, : len(peaks)], all_edges[i, : len(edges)] = peaks, edges
+        return all_peaks, all_edges
+
+    def _refined(self, positions: np.ndarray, sign: int) -> np.ndarray:
+        points, each = self._scan[0], np.arange(self.size)[:, None]
+        low = points[each, (positions - 2).clip(0)]
+        high = points[each, (positions + 2).clip(max=points.shape[1] - 1)]
+        return extreme(lambda x: sign * self._density(x), low, high)
+
+    def shape(self) -> Shape:
+        edges = self._turns[1]
+        return Shape(edges[:, 1] < edges[:, -1], self.no_atoms())
+
+    def mode(self) -> np.ndarray:
+        (points, heights), each = self._scan, np.arange(self.size)
+        peaks = self._refined(self._turns[0], 1)
+        mode = peaks[each, self._density(peaks).argmax(axis=1)]
+        top = self._density(mode[:, None])[:, 0] * (1 - 1e-12)
+        for end in (-1, 0):
+            mode = np.where(heights[:, end] >= top, points[:, end], mode)
+        flat = heights.min(axis=1) >= heights.max(axis=1) * (1 - _FLAT)
+        return np.where(flat, self.quantile([0.5])[:, 0], mode)
+
+    def split_region(self, prob: float) -> np.ndarray:
+        """The set where the density passes a level, with the level searched for the mass."""
+        result, multimodal = self.no_segments(), self.shape().multimodal
+        if not multimodal.any():
+            return result
+        peak_positions, edge_positions = self._turns
+        peaks, edges = self._refined(peak_positions, 1), self._refined(edge_positions, -1)
+        support = self.quantile([0.0, 1.0])
+        edges = np.where(edge_positions == edge_positions[:, -1:], support[:, 1:], edges)
+        edges[:, 0] = support[:, 0]
+        peaks = peaks.clip(edges[:, :-1], np.where(np.isinf(edges[:, 1:]), np.inf, edges[:, 1:]))
+        peaks = np.where(np.isinf(peaks), 0.0, peaks)
+        real = edge_positions[:, :-1] < edge_positions[:, 1:]
+        starts = np.stack([np.where(real, edges[:, :-1], peaks), peaks], axis=-1)
+        stops = np.stack([peaks, np.where(real, edges[:, 1:], peaks)], axis=-1)
+
+        def above(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            """Limits (size, levels, modes, 2), and the mass that they hold."""
+            low, high, height = np.broadcast_arrays(
+                starts[:, None], stops[:, None], levels[:, :, None, None]
+            )
+            falling = np.array([[False], [True]])
+            before, after = crossing(
+                lambda x: (self._density(x) >= height[..., None]) != falling, low, high
+            )
+            limits = np.where(before == low, low, after)
+            return limits, np.diff(self._over(self.law.cdf, limits)).sum(axis=(2, 3))
+
+        levels = crossing(
+            lambda level: above(level)[1] < prob, np.zeros(self.size), np.full(self.size, np.inf)
+        )
+        limits, held = above(np.stack(levels, axis=1))
+        # Where the density is flat at the level, the mass jumps: take the share that is needed.
+        share = np.nan_to_num((held[:, 0] - prob) / (held[:, 0] - held[:, 1])).clip(0, 1)
+        wide, narrow = limits[:, 0], limits[:, 1]
+        limits = np.where(wide == narrow, wide, wide + share[:, None, None] * (narrow - wide))
+        holds = np.diff(self._over(self.law.cdf, limits))[..., 0] > 1e-13
+        for i in np.flatnonzero(multimodal):
+            kept = limits[i, holds[i]]
+            apart = kept[1:, 0] > kept[:-1, 1]
+            if apart.any():
+                result[i, : apart.sum() + 1, 0] = kept[np.append(True, apart), 0]
+                result[i, : apart.sum() + 1, 1] = kept[np.append(apart, True), 1]
+        return result

@@ -1,0 +1,146 @@
+"""Equally weighted draws."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..kernels import mixing
+from ..kernels import rows as passes
+from ..kernels.ranks import normal_scores
+from ..kernels.tails import sorted_tails
+from .base import Diagnostics
+from .sample import SLIP, Sample, interpolate
+
+_LEAST_CHAIN = 4
+
+
+class Draws(Sample):
+    def __init__(self, rows: np.ndarray, chains: tuple[int, ...], single: bool = False) -> None:
+        super().__init__(rows, chains, single)
+        self.draws = self.n
+        self._known_tails = (rows[:, :0], rows[:, :0])
+
+    def like(self, rows: np.ndarray) -> "Draws":
+        return Draws(rows, self.chains)
+
+    def _resampled(self, index: int, picks: np.ndarray) -> "Draws":
+        return Draws(self.rows[index].take(picks, mode="wrap"), self.chains, self.single)
+
+    def _tails(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """The `k` least and the `k` greatest draws, in order."""
+        if "ordered" in self.__dict__ or 3 * k > self.n:
+            self._known_tails = (self.ordered[0], self.ordered[0])
+        elif k > self._known_tails[0].shape[1]:
+            self._known_tails = sorted_tails(self.rows, k)
+        low, high = self._known_tails
+        return low[:, :k], high[:, -k:]
+
+    def _ranked(self, ranks: Sequence[int]) -> np.ndarray:
+        low, high = self._tails(max(min(rank + 1, self.n - rank) for rank in ranks))
+        picked = np.empty((self.size, len(ranks)))
+        for i, rank in enumerate(ranks):
+            picked[:, i] = low[:, rank] if rank < low.shape[1] else high[:, rank - self.n]
+        return picked
+
+    def quantile(self, levels: Sequence[float]) -> np.ndarray:
+        positions = [(self.n - 1) * level for level in levels]
+        below = [math.floor(position) for position in positions]
+        around = self._ranked(below + [min(rank + 1, self.n - 1) for rank in below])
+        return interpolate(
+            around[:, : len(below)], around[:, len(below) :], np.subtract(positions, below)
+        )
+
+    def _stepped_quantile(self, levels: Sequence[float]) -> np.ndarray:
+        return self._ranked([max(math.ceil(self.n * level - SLIP) - 1, 0) for level in levels])
+
+    def shortest(self, prob: float) -> np.ndarray:
+        low, high = self._tails(max(self.n - math.floor(prob * self.n + SLIP), 1))
+        widths = high - low
+        widths[high == low] = 0  # inf - inf
+        # ArviZ compares float32 widths in float32, which decides near ties.
+        first = (widths.astype(np.float32) if self.single else widths).argmin(axis=1)
+        limits, each = np.empty((self.size, 2)), np.arange(self.size)
+        limits[:, 0], limits[:, 1] = low[each, first], high[each, first]
+        return limits
+
+    def _shares(self, rows: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        counts = np.empty((self.size, 3))
+        passes.count_sides(rows, low, high, counts)
+        return counts / self.n
+
+    @cached_property
+    def _sorted_weights(self) -> np.ndarray:
+        return np.ones((1, self.n))
+
+    @cached_property
+    def _moments(self) -> tuple[np.ndarray, np.ndarray]:
+        mean, sd = np.empty(self.size), np.empty(self.size)
+        passes.moments(self._steady_rows, self._unit, mean, sd)
+        return mean, sd
+
+    def moments(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._moments
+
+    @cached_property
+    def _halves(self) -> tuple[int, np.ndarray | None]:
+        """How many equal half chains there are, and their draws if some are left out."""
+        usable = [length for length in self.chains if length >= _LEAST_CHAIN]
+        length = min(usable, default=0)
+        if length * len(usable) == self.n and length % 2 == 0:
+            return 2 * len(usable), None
+        half = np.arange(length // 2)
+        starts = (np.cumsum(self.chains) - self.chains)[np.array(self.chains) >= _LEAST_CHAIN]
+        kept = starts[:, None] + np.concatenate([half, half + length - len(half)])
+        return 2 * len(usable), kept.ravel()
+
+    @cached_property
+    def _trimmed(self) -> "Draws":
+        return Draws(self.rows.take(self._halves[1], axis=1), ())  # type: ignore[arg-type]
+
+    @property
+    def _split(self) -> "Draws":
+        # Not cached: a cycle would keep every block alive until the next collection.
+        return self if self._halves[1] is None else self._trimmed
+
+    @cached_property
+    def _scores(self) -> np.ndarray:
+        return normal_scores(*self._split.ordered, folded=False)
+
+    def r_hat(self) -> np.ndarray:
+        halves = self._halves[0]
+        if not halves:
+            return super().r_hat()
+        bulk = mixing.r_hat(self._scores, halves)
+        tail = mixing.r_hat(normal_scores(*self._split.ordered, folded=True), halves)
+        return np.where(self.constant, np.nan, np.fmax(bulk, tail))
+
+    def _tail_size(self) -> np.ndarray:
+        low, high = self.quantile((0.05, 0.95)).T
+        rows, halves = self._split.rows, self._halves[0]
+        return np.minimum(
+            mixing.effective_size(rows, halves, low), mixing.effective_size(rows, halves, high)
+        )
+
+    def diagnostics(self) -> Diagnostics:
+        halves = self._halves[0]
+        if not halves:
+            return super().diagnostics()
+        of_mean = mixing.effective_size(self._split.rows, halves, unit=self._unit)
+        found = np.array(
+            [
+                mixing.effective_size(self._scores, halves),
+                self._tail_size(),
+                self.r_hat(),
+                self.moments()[1] / np.sqrt(of_mean),
+            ]
+        )
+        found[:, self.constant] = np.nan
+        return Diagnostics(*found)
+
+    def _memory(self) -> np.ndarray:
+        if not self._halves[0]:
+            return np.ones(self.size)
+        bulk = mixing.effective_size(self._scores, self._halves[0])
+        return self.n / np.minimum(bulk, self._tail_size())

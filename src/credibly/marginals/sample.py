@@ -1,0 +1,150 @@
+"""What plain and weighted draws have in common."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..kernels import modes, regions
+from ..kernels import rows as passes
+from ..kernels.ordering import sort_rows
+from .base import Marginal, Shape, tail_levels
+from .peak import fitted_peak
+
+#: Counts of draws closer than this are equal: 0.57 * 100 is 57.
+SLIP = 1e-7
+_RERUN_VALUES = 1 << 18
+
+
+class Sample(Marginal):
+    """Rows of float64 draws, none of them NaN, with the chains end to end."""
+
+    def __init__(self, rows: np.ndarray, chains: tuple[int, ...], single: bool = False) -> None:
+        self.rows = rows
+        self.size, self.n = rows.shape
+        self.chains = chains
+        #: Whether the draws were float32, whose rounding is coarser.
+        self.single = single
+
+    @abstractmethod
+    def like(self, rows: np.ndarray) -> "Sample":
+        """Other values of the same draws."""
+
+    @abstractmethod
+    def _resampled(self, index: int, picks: np.ndarray) -> "Sample":
+        """One marginal for each row of `picks`, from those draws of marginal `index`."""
+
+    @abstractmethod
+    def _stepped_quantile(self, levels: Sequence[float]) -> np.ndarray:
+        """The least draw at which the distribution function reaches each level."""
+
+    @abstractmethod
+    def _shares(self, rows: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray: ...
+
+    @property
+    @abstractmethod
+    def _sorted_weights(self) -> np.ndarray:
+        """Weights that average 1, for each row or one row for all."""
+
+    @abstractmethod
+    def _memory(self) -> np.ndarray:
+        """The autocorrelation time of each row, in draws."""
+
+    @cached_property
+    def ordered(self) -> tuple[np.ndarray, np.ndarray]:
+        """The sorted rows, and where each value came from."""
+        return sort_rows(self.rows)
+
+    @cached_property
+    def discrete(self) -> np.ndarray:
+        whole = np.empty(self.size, bool)
+        passes.flag_whole(self.rows, whole)
+        return whole
+
+    @cached_property
+    def constant(self) -> np.ndarray:
+        constant = np.empty(self.size, bool)
+        passes.flag_constant(self.rows, 4e-7 if self.single else 2e-15, constant)
+        return constant
+
+    @cached_property
+    def _unit(self) -> np.ndarray:
+        """A scale on which squares neither overflow nor vanish."""
+        values = self.ordered[0]
+        reach = np.maximum(-values[:, 0], values[:, -1])
+        return np.where((reach > 1e-300) & (reach < np.inf), reach, 1.0)
+
+    @cached_property
+    def _steady_rows(self) -> np.ndarray:
+        """Rounding error must not put half of a constant on each side of itself."""
+        if not self.constant.any():
+            return self.rows
+        rows = self.rows.copy()
+        rows[self.constant] = np.sort(rows[self.constant])[:, self.n // 2, None]
+        return rows
+
+    @cached_property
+    def _survey(self) -> modes.Survey:
+        found = modes.survey(*self.ordered, self._sorted_weights, self.discrete)
+        found.valleys[self.constant] = found.atoms[self.constant] = np.nan
+        return found
+
+    def masses(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        return self._shares(self._steady_rows, np.array(low, float), np.array(high, float))
+
+    def equal_tailed(self, prob: float) -> np.ndarray:
+        levels = tail_levels(prob)
+        if self.discrete.all():
+            return self._stepped_quantile(levels)
+        limits = self.quantile(levels)
+        if self.discrete.any():
+            limits[self.discrete] = self._stepped_quantile(levels)[self.discrete]
+        return limits
+
+    def chains_disagree(self, limit: float) -> np.ndarray:
+        return self.r_hat() > limit if len(self.chains) > 1 else super().chains_disagree(limit)
+
+    def shape(self) -> Shape:
+        return Shape(~np.isnan(self._survey.valleys[:, 0]), self._survey.atoms)
+
+    def split_region(self, prob: float) -> np.ndarray:
+        limits, found = self.no_segments(), self._survey
+        if self.shape().multimodal.any():
+            values, weights, target = self.ordered[0], self._sorted_weights, prob * self.n + SLIP
+            regions.find_regions(
+                values, weights, found.valleys, found.step, found.noise, target, limits
+            )
+        return limits
+
+    def mode(self) -> np.ndarray:
+        found = self._survey
+        countable = found.distinct <= np.where(self.discrete, self.n / 4, self.n / 20)
+        counted = countable | ~np.isnan(found.atoms[:, 0]) | self.constant
+        if counted.all():
+            return found.commonest
+        peak = fitted_peak(self)
+        return np.where(counted, found.commonest, np.where(self.discrete, peak.round(), peak))
+
+    def reruns(self, count: int) -> Iterator[tuple[int, Marginal, float]]:
+        """A circular block bootstrap (Politis and Romano 1992), with blocks as long as needed."""
+        batch = max(1, _RERUN_VALUES // self.n)
+        times = np.maximum(np.nan_to_num(self._memory(), nan=1.0), 1.0)
+        for index, time in enumerate(times):
+            length = int(max(1, min(4 * time - 3, self.n / 8)))
+            # Blocks miss the correlation across their ends, and share the run's own mean.
+            kept = (1 - length / self.n) / (1 + (time - 1 / time) / (2 * length))
+            rng = np.random.default_rng(0)  # The same draws always give the same error.
+            for done in range(0, count, batch):
+                blocks = (min(batch, count - done), -(-self.n // length), 1)
+                picks = rng.integers(self.n, size=blocks) + np.arange(length)
+                picks = picks.reshape(len(picks), -1)[:, : self.n]
+                yield index, self._resampled(index, picks), max(kept, 1e-9) ** -0.5
+
+
+def interpolate(low: np.ndarray, high: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """NumPy's rule for a quantile between two draws, with inf as an ordered value."""
+    step = high - low
+    between = np.where(share < 0.5, low + step * share, high - step * (1 - share))
+    unbounded = np.where(low == -np.inf, low, low * (1 - share) + high * share)
+    return np.where(share == 0, low, np.where(np.isfinite(step), between, unbounded))

@@ -1,0 +1,1 @@
+"""The public statistics, each stated once against the marginal interface."""

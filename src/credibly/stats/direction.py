@@ -1,0 +1,95 @@
+"""Directional probabilities."""
+
+from typing import Any, Unpack
+
+import numpy as np
+
+from ..labelled.arguments import nulls, per_row
+from ..labelled.evaluate import Columns
+from ..labelled.mapper import map_rows
+from ..labelled.options import Options, takes_options
+from ..labelled.results import Result, relabel
+from ..labelled.select import select
+from ..marginals.base import Marginal
+from .intervals import LIGHT_BLOCK
+
+
+def sides_of(marginal: Marginal, null: np.ndarray) -> np.ndarray:
+    """Columns: below, at and above the null, and the larger of the two sides."""
+    sides = marginal.masses(null, null)
+    return np.column_stack([sides, np.maximum(sides[:, 0], sides[:, 2])])
+
+
+@takes_options
+def probability(
+    data: Any, above: Any = None, below: Any = None, **options: Unpack[Options]
+) -> Result:
+    """The posterior probability P(above < θ < below). Both bounds are strict.
+
+    Parameters
+    ----------
+    data
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+    above, below : float, DataArray or dict, optional
+        Give one or both. A dict is keyed by variable or by row, such as "effect[Boston]".
+
+    Returns
+    -------
+    Dataset or DataArray
+        The variables that were given a bound, without the dims of the draws.
+    """
+    if above is None and below is None:
+        raise ValueError("Give `above`, `below` or both, as in probability(data, above=0).")
+    selection = select(data, **options)
+    low, high = per_row(selection, above, "above"), per_row(selection, below, "below")
+    given = ~(np.isnan(low) & np.isnan(high))
+    low, high = (
+        np.where(given & np.isnan(low), -np.inf, low),
+        np.where(np.isnan(high), np.inf, high),
+    )
+    for source in selection:
+        if (low[source.rows] > high[source.rows]).any() and not source.treatment.circular:
+            raise ValueError(
+                f"`above` exceeds `below` for {str(source.name)!r}, so no value lies between them. "
+                "For the mass in both tails, add the results of two calls."
+            )
+    selection, rows = selection.having(given, "`above` or `below`")
+
+    def statistic(marginal: Marginal, low: np.ndarray, high: np.ndarray) -> Columns:
+        return {"mass": marginal.between(low, high)}
+
+    bounds = {"low": low[rows], "high": high[rows]}
+    return relabel(
+        selection, map_rows(selection, statistic, bounds, block_values=LIGHT_BLOCK)["mass"]
+    )
+
+
+@takes_options
+def direction(data: Any, null: Any = None, **options: Unpack[Options]) -> Result:
+    """The probability on each side of the null, and the probability of direction.
+
+    pd = max(P(θ < null), P(θ > null)) (Makowski, Ben-Shachar, Chen and Lüdecke 2019). Mass exactly
+    at the null is on neither side, so pd can fall below one half.
+
+    Parameters
+    ----------
+    data
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+    null : float, DataArray or dict, optional
+        On the reported scale. Left out, it is 0 (1 for a ratio `contrast`), moved by `transform`.
+
+    Returns
+    -------
+    Dataset or DataArray
+        With the dim `statistic`: p_below, p_equal, p_above, pd.
+    """
+    selection = select(data, **options)
+    found = map_rows(
+        selection,
+        lambda marginal, null: {"sides": sides_of(marginal, null)},
+        {"null": nulls(selection, null)},
+        block_values=LIGHT_BLOCK,
+    )
+    return relabel(
+        selection, found["sides"], {"statistic": ["p_below", "p_equal", "p_above", "pd"]}
+    )
