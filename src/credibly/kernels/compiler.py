@@ -14,7 +14,8 @@ class _Announcer(event.Listener):
     announced = False
 
     def on_start(self, event: Any) -> None:
-        ours = event.data["dispatcher"].py_func.__module__.startswith(__package__)
+        # Every library's compiling comes by here, and PyTensor's functions have no module.
+        ours = str(event.data["dispatcher"].py_func.__module__).startswith(__package__)
         if ours and not self.announced:
             self.announced = True
             print("credibly: compiling kernels for this machine, once.", file=sys.stderr)

@@ -16,7 +16,7 @@ MOST_MODES = 16
 MOST_ATOMS = 4
 _CELLS = 192
 # Half the width of a density bound, in standard errors; Poisson counts have 1/2 on the root scale.
-_REACH = 2.9 / 2
+_REACH = 3.5 / 2
 _LEAST_ATOM_SHARE = 0.01
 
 
@@ -162,23 +162,24 @@ def _find_valleys(knots: np.ndarray, placed: int, stickiness: float, valleys: np
     return found
 
 
-@kernel()
+@kernel(sums=True)
 def _stickiness(values: np.ndarray, order: np.ndarray, rank: np.ndarray) -> float:
     """How many moves a chain takes to cross its mode, from the size of its steps in rank.
 
     The ESS would not do: chains that never leave their modes have none, yet leave no doubt
     about the gap between them.
     """
-    n, first = len(values), 0
-    for i in range(1, n + 1):
-        if i == n or values[i] != values[first]:
-            for k in range(first, i):
-                rank[order[k]] = (first + i) / 2
+    one, n, first = uint64(1), uint64(len(values)), uint64(0)
+    for i in range(one, n + one):
+        if i == n or values[i] != values[i - one]:
+            rank[order[first]] = middle = (first + i) / 2
+            for k in range(first + one, i):
+                rank[order[k]] = middle
             first = i
     moves, distance = 0, 0.0
-    for i in range(1, n):
-        moves += rank[i] != rank[i - 1]
-        distance += abs(rank[i] - rank[i - 1])
+    for i in range(one, n):
+        moves += rank[i] != rank[i - one]
+        distance += abs(rank[i] - rank[i - one])
     if distance <= n:  # Sorted draws are no chain.
         return 1.0
     return max(1.0, (moves * n / (3 * distance)) ** 2)
@@ -224,6 +225,7 @@ def _survey_rows(
         found = _find_valleys(knots, placed, stickiness, windows)
         if found:
             stickiness = _stickiness(values[j], order[j], tallies[2])
+        if stickiness > 1.1:  # Independent draws come out at 1, give or take this much.
             found = _find_valleys(knots, placed, stickiness, windows)
         facts[3, j] = np.sqrt(stickiness) * knots[2, placed - 1] / knots[1, placed - 1]
         i = 1

@@ -13,7 +13,9 @@ def normal_scores(values: np.ndarray, order: np.ndarray, folded: bool) -> np.nda
     """Blom's scores in the order of the draws. Ties share a rank; the row length is even."""
     n = values.shape[1]
     scores = np.empty_like(values)
-    _score_rows(values, order, _score_table(n), folded, scores, np.empty(n), np.empty(n, np.uint32))
+    _score_rows(
+        values, order, _score_table(n), folded, scores, np.empty((2, n)), np.empty(n, np.uint32)
+    )
     return scores
 
 
@@ -27,25 +29,32 @@ def _score_table(n: int) -> np.ndarray:
 def _fold(
     values: np.ndarray, order: np.ndarray, distances: np.ndarray, folded_order: np.ndarray
 ) -> None:
-    """Order by distance from the median: two branch-free merges, outwards and inwards."""
+    """Order by distance from the median: two branch-free merges, outwards and inwards.
+
+    `distances[0]` is scratch, and `distances[1]` gets them in order.
+    """
     one, n = uint64(1), uint64(len(values))
     half = n >> one
     median = (values[half - one] + values[half]) / 2
-    inner_left, inner_right, outer_left, outer_right = half - one, half, uint64(0), n - one
+    for i in range(n):
+        distances[0, i] = abs(values[i] - median)
+    # The bits of positive floats are in the same order, and integers compare sooner.
+    bits, merged = distances[0].view(np.int64), distances[1].view(np.int64)
+    inner, outer = half - one, uint64(0)
     for i in range(half):
-        left, right = median - values[inner_left], values[inner_right] - median
-        from_left = uint64(left <= right)
-        distances[i] = left if left <= right else right
-        folded_order[i] = order[inner_right - from_left * (inner_right - inner_left)]
-        inner_left -= from_left
-        inner_right += one - from_left
-
-        left, right = median - values[outer_left], values[outer_right] - median
-        from_left = uint64(left > right)
-        distances[n - one - i] = left if left > right else right
-        folded_order[n - one - i] = order[outer_right - from_left * (outer_right - outer_left)]
-        outer_left += from_left
-        outer_right -= one - from_left
+        # Only the left pointers are kept: any choice made here would be compiled to a branch.
+        from_left = uint64(bits[inner] - bits[inner + i + one]) >> uint64(63)
+        merged[i] = inner + inner + from_left
+        inner -= from_left
+        from_left = one - (uint64(bits[outer] - bits[outer + n - one - i]) >> uint64(63))
+        merged[n - one - i] = outer + outer + from_left
+        outer += from_left
+    for i in range(n):
+        left, from_left = merged[i] >> 1, merged[i] & 1
+        merged[i] = left if from_left else left + np.int64(i) + (i < half)
+    for i in range(n):
+        taken = uint64(merged[i])
+        merged[i], folded_order[i] = bits[taken], order[taken]
 
 
 @kernel()
@@ -63,7 +72,7 @@ def _score_rows(
         values, order, scores = all_values[j], all_orders[j], all_scores[j]
         if folded:
             _fold(values, order, distances, folded_order)
-            values, order = distances, folded_order
+            values, order = distances[1], folded_order
         first = uint64(0)
         while first < n:
             if first + one == n or values[first + one] != values[first]:

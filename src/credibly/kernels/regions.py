@@ -14,24 +14,42 @@ _LOOK_AHEAD = 16
 
 
 @kernel()
+def _first_above(values: np.ndarray, bound: float) -> int:
+    low, high = 0, len(values)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if values[middle] > bound else (middle + 1, high)
+    return low
+
+
+@kernel()
 def _make_cells(
-    values: np.ndarray, before: np.ndarray, valleys: np.ndarray, size: float, cells: np.ndarray
+    values: np.ndarray, before: np.ndarray, valleys: np.ndarray, target: float, cells: np.ndarray
 ) -> int:
-    """Cut the finite draws into cells of about `size`: each one's first draw, and its mode."""
-    n = len(values)
-    count = mode = i = 0
-    while i < n and values[i] < np.inf:
-        stop = i + 1
-        while stop < n and values[stop] == values[i]:
-            stop += 1
-        if values[i] > -np.inf:
-            entered = mode < len(valleys) and values[i] >= valleys[mode]
-            while mode < len(valleys) and values[i] >= valleys[mode]:
-                mode += 1
-            if count == 0 or entered or before[stop] - before[cells[0, count - 1]] > size:
-                cells[0, count], cells[1, count] = i, mode
-                count += 1
-        i = stop
+    """Cut the finite draws into cells: each one's first draw, and its mode.
+
+    No limit can lie deeper in a mode than the weight that is left out, so each core is one cell.
+    """
+    left_out = len(values) - target
+    size = min(target, left_out) / 50
+    count, i = 0, _first_above(values, -np.inf)
+    for mode in range(len(valleys) + 1):
+        last = mode == len(valleys) or np.isnan(valleys[mode])
+        end = _first_above(values, np.nextafter(np.inf if last else valleys[mode], -np.inf))
+        core_start, core_stop = before[i] + left_out, before[end] - left_out
+        while i < end:
+            cells[0, count], cells[1, count] = i, mode
+            count += 1
+            reach = max(before[i] + size, core_stop if before[i] > core_start else 0.0)
+            stop = min(max(_first_above(before, reach) - 1, i + 1), end)
+            # Equal draws stay together, in this cell if they are all of it and else in the next.
+            if stop < end and values[stop] == values[i]:
+                stop = _first_above(values, values[i])
+            elif stop < end and values[stop] == values[stop - 1]:
+                stop = _first_above(values, np.nextafter(values[stop], -np.inf))
+            i = stop
+        if last:
+            break
     cells[0, count], cells[1, count] = i, -1
     return count
 
@@ -127,13 +145,15 @@ def find_regions(
         if np.isnan(valleys[j, 0]):
             continue
         row, weight, evidence = values[j], weights[j % len(weights)], _GAP_EVIDENCE * noise[j]
+        total = 0.0
         for i in range(n):
-            before[i + 1] = before[i] + weight[i]
-        count = _make_cells(row, before, valleys[j], min(target, n - target) / 40, cells)
+            total += weight[i]
+            before[i + 1] = total
+        count = _make_cells(row, before, valleys[j], target, cells)
         even = n / (row[cells[0, count] - 1] - row[cells[0, 0]])
         low, high = -20.0, 100.0  # The level's logarithm, against an even spread of the draws.
         found, held = 0, 0.0
-        for rounds_left in range(14, -1, -1):
+        for rounds_left in range(16, -1, -1):
             middle = (low + high) / 2 if rounds_left else low
             level = even * np.exp(middle)
             found = _at_level(row, before, cells, count, level, step[j], evidence, segments)

@@ -1,12 +1,30 @@
 """Single passes over a block: gather it into rows, count, and take moments."""
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
 from numba import types, uint64
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from .compiler import kernel
 
 GATHERED_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.int64))
 _TILE = 8
+
+
+@intrinsic
+def _prefetch(typing_context: Any, address: Any) -> Any:
+    """Ask the processor for a cache line that will be read soon. Any address is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, number = builder.inttoptr(arguments[0], cgutils.voidptr_t), cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
+        builder.call(function, [pointer, number(0), number(2), number(1)])
+
+    return types.void(types.int64), generate
 
 
 @kernel(
@@ -19,8 +37,11 @@ def gather(source: np.ndarray, rows: np.ndarray) -> None:
     """Transpose (draws, parameters) into float64 rows, a cache line at a time."""
     n, m = source.shape
     tiled = n - n % _TILE
+    address, (down, across) = np.int64(source.ctypes.data), source.strides
     for start in range(0, tiled, _TILE):
         for j in range(m):
+            if m >= 64:  # The processor does not foresee the jump from one draw to the next.
+                _prefetch(address + (start + 2 * _TILE + (j & 7)) * down + (j & ~7) * across)
             for step in range(_TILE):
                 i = uint64(start + step)
                 rows[j, i] = source[i, j] + 0.0  # Adding zero turns -0.0 into 0.0.

@@ -9,7 +9,7 @@ import numpy as np
 
 from .source import Source, Treatment
 
-BLOCK_VALUES = 1 << 17
+BLOCK_VALUES = 1 << 18
 
 Span = tuple[tuple[slice, ...], int, int]
 

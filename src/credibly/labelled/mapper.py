@@ -16,6 +16,11 @@ from .streaming import SLAB_BYTES, in_memory, slabs
 from .workers import Progress, run_all
 
 
+# Once it has freed an array this large, glibc keeps smaller ones for reuse. Otherwise it hands each
+# block's scratch back to the system, and faulting that in again doubles the time of a summary.
+np.empty(30 << 20, np.uint8)
+
+
 def least_draws(prob: float | np.ndarray = 0.5) -> int:
     """Fewer draws than this are `few draws`: 100, or what leaves two outside the interval."""
     return max(100, math.ceil(2 / (1 - np.max(prob)) - 1e-9))

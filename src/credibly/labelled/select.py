@@ -15,7 +15,7 @@ from .inputs import Labelled, chain_order, unpack
 from .labels import subset
 from .options import Options
 from .source import Selection, Source, Treatment
-from .weights import GRID_WEIGHT, labelled_weights, weight_rows
+from .weights import GRID_AXES, axis_mark, labelled_weights, weight_rows
 
 _USUAL_SAMPLE_DIMS = ("chain", "draw", "sample")
 
@@ -133,7 +133,7 @@ def _from_dataset(
     coords = options.get("coords")
     others = [name for name in whole.data_vars if name not in set(names)] if coords else []
     dataset = subset(whole.drop_vars(others), coords) if coords else whole
-    grid_axes = as_names(whole[GRID_WEIGHT].attrs.get("axes", ())) if GRID_WEIGHT in whole else []
+    grid_axes = np.ravel(getattr(weights, "attrs", {}).get(GRID_AXES, ())).tolist()
     sources, treatments = {}, {}
     for name in names:
         variable = dataset.variables[name]
@@ -158,7 +158,7 @@ def _from_dataset(
             treatments[key] = Treatment(chains, order, rows, key[1], skipna=skipna)
         shape = tuple(variable.shape[variable.dims.index(dim)] for dim in dims)
         source = Source(name, dims, shape, dataset, whole, treatments[key], sample_dims, variable)
-        if name in grid_axes and not dims:
+        if grid_axes and not dims and axis_mark(variable.values) in grid_axes:
             points, mass = variable.values, treatments[key].weights
             source.law = law_of_grid(points, np.ravel(mass), points.dtype.kind != "f")  # type: ignore[arg-type]
         sources[name] = source

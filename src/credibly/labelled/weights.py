@@ -1,5 +1,6 @@
 """The weights of draws, from an argument or from a grid, checked and matched."""
 
+import zlib
 from collections.abc import Hashable
 from typing import Any
 
@@ -12,6 +13,13 @@ from .labels import matched
 
 #: The coordinate in which `from_grid` keeps each point's probability.
 GRID_WEIGHT = "grid_weight"
+#: Its attribute with the `axis_mark` of each axis.
+GRID_AXES = "grid_axes"
+
+
+def axis_mark(points: np.ndarray) -> int:
+    """A checksum by which an axis of a grid is told from a quantity derived from the axes."""
+    return zlib.crc32(np.unique(points).astype("<f8").tobytes())
 
 
 def labelled_weights(

@@ -74,6 +74,10 @@ class Marginal(ABC):
         high = np.where(high == np.inf, high, np.nextafter(high, -np.inf))
         return self.masses(low, high)[:, 1]
 
+    def extent(self) -> np.ndarray:
+        """The least and the greatest value, shape (size, 2)."""
+        return self.quantile((0.0, 1.0))
+
     def offset(self, values: np.ndarray, origin: np.ndarray) -> np.ndarray:
         """How far `values` lie above `origin`."""
         return np.where(values == origin, 0.0, values - origin)

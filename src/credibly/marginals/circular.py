@@ -99,6 +99,9 @@ class Circular(Marginal):
         inside = self.masses(low + 4 * _ROUNDING, high - 4 * _ROUNDING)[:, 1]
         return np.where(low == high, 0.0, inside)
 
+    def extent(self) -> np.ndarray:
+        return np.tile([-np.inf, np.inf], (self.size, 1))
+
     def offset(self, values: np.ndarray, origin: np.ndarray) -> np.ndarray:
         return (values - origin + np.pi) % TURN - np.pi
 

@@ -135,7 +135,7 @@ class Continuous(Exact):
             return result
         peak_positions, edge_positions = self._turns
         peaks, edges = self._refined(peak_positions, 1), self._refined(edge_positions, -1)
-        support = self.quantile([0.0, 1.0])
+        support = self.extent()
         edges = np.where(edge_positions == edge_positions[:, -1:], support[:, 1:], edges)
         edges[:, 0] = support[:, 0]
         peaks = peaks.clip(edges[:, :-1], np.where(np.isinf(edges[:, 1:]), np.inf, edges[:, 1:]))

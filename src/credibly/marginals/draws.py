@@ -25,8 +25,8 @@ class Draws(Sample):
     def like(self, rows: np.ndarray) -> "Draws":
         return Draws(rows, self.chains)
 
-    def _resampled(self, index: int, picks: np.ndarray) -> "Draws":
-        return Draws(self.rows[index].take(picks, mode="wrap"), self.chains, self.single)
+    def _resampled(self, index: int, picks: np.ndarray, rows: np.ndarray) -> "Draws":
+        return Draws(rows, self.chains, self.single)
 
     def _tails(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The `k` least and the `k` greatest draws, in order."""
@@ -59,8 +59,7 @@ class Draws(Sample):
         low, high = self._tails(max(self.n - math.floor(prob * self.n + SLIP), 1))
         widths = high - low
         widths[high == low] = 0  # inf - inf
-        # ArviZ compares float32 widths in float32, which decides near ties.
-        first = (widths.astype(np.float32) if self.single else widths).argmin(axis=1)
+        first = widths.argmin(axis=1)
         limits, each = np.empty((self.size, 2)), np.arange(self.size)
         limits[:, 0], limits[:, 1] = low[each, first], high[each, first]
         return limits

@@ -79,6 +79,7 @@ class Law:
         """The density, or the probability of each value if discrete."""
         name = "pmf" if self.discrete and hasattr(self._distribution, "pmf") else "pdf"
         finite = np.isfinite(x)
+        x = np.where(np.abs(x) < 1e-280, 0.0, x)  # Next to a pole, SciPy raises on overflow.
         found = self._call(getattr(self._distribution, name), np.where(finite, x, self._median))
         return np.where(finite & ~np.isnan(found), found, 0.0)
 

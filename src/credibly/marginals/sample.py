@@ -32,8 +32,8 @@ class Sample(Marginal):
         """Other values of the same draws."""
 
     @abstractmethod
-    def _resampled(self, index: int, picks: np.ndarray) -> "Sample":
-        """One marginal for each row of `picks`, from those draws of marginal `index`."""
+    def _resampled(self, index: int, picks: np.ndarray, rows: np.ndarray) -> "Sample":
+        """The marginals of `rows`, which were made from the draws `picks` of marginal `index`."""
 
     @abstractmethod
     def _stepped_quantile(self, levels: Sequence[float]) -> np.ndarray:
@@ -135,11 +135,19 @@ class Sample(Marginal):
             # Blocks miss the correlation across their ends, and share the run's own mean.
             kept = (1 - length / self.n) / (1 + (time - 1 / time) / (2 * length))
             rng = np.random.default_rng(0)  # The same draws always give the same error.
+            # Each pick moves part of the way to the next draw: exact repeats would unsettle the HDI.
+            gaps = np.zeros(self.n)
+            if not self.discrete[index]:
+                values, order = self.ordered
+                gaps[order[index, :-1]] = np.nan_to_num(np.diff(values[index]), posinf=0.0)
             for done in range(0, count, batch):
                 blocks = (min(batch, count - done), -(-self.n // length), 1)
                 picks = rng.integers(self.n, size=blocks) + np.arange(length)
                 picks = picks.reshape(len(picks), -1)[:, : self.n]
-                yield index, self._resampled(index, picks), max(kept, 1e-9) ** -0.5
+                rows = gaps.take(picks, mode="wrap")
+                rows *= rng.random(picks.shape)
+                rows += self.rows[index].take(picks, mode="wrap")
+                yield index, self._resampled(index, picks, rows), max(kept, 1e-9) ** -0.5
 
 
 def interpolate(low: np.ndarray, high: np.ndarray, share: np.ndarray) -> np.ndarray:

@@ -27,9 +27,9 @@ class WeightedDraws(Sample):
         copies = rows.shape[1] // self.n
         return WeightedDraws(rows, np.tile(self.weights, copies), self.chains)
 
-    def _resampled(self, index: int, picks: np.ndarray) -> "WeightedDraws":
+    def _resampled(self, index: int, picks: np.ndarray, rows: np.ndarray) -> "WeightedDraws":
         weights = self.weights[index % len(self.weights)].take(picks, mode="wrap")
-        return WeightedDraws(self.rows[index].take(picks, mode="wrap"), weights, self.chains)
+        return WeightedDraws(rows, weights, self.chains)
 
     @cached_property
     def _sorted_weights(self) -> np.ndarray:

@@ -12,7 +12,7 @@ from ..labelled.labels import index_of, positions_of, texts
 from ..labelled.options import Options, takes_options
 from ..labelled.results import Result
 from ..labelled.select import select
-from ..labelled.weights import GRID_WEIGHT
+from ..labelled.weights import GRID_AXES, GRID_WEIGHT, axis_mark
 from ..marginals.circular import TURN
 from ..marginals.forms import cell_edges
 from ..messages import choice, unknown
@@ -156,7 +156,7 @@ def from_grid(density: Any, grid: Any = None, *, log: bool = False) -> xr.Datase
         )
         mass *= widths[ascending.searchsorted(axis)].reshape(-1, *[1] * (len(shape) - i - 1))
     points = np.meshgrid(*axes.values(), indexing="ij")
-    weight = ("sample", (mass / mass.sum()).ravel(), {"axes": list(axes)})
+    weight = ("sample", (mass / mass.sum()).ravel(), {GRID_AXES: [*map(axis_mark, axes.values())]})
     variables = {name: ("sample", at.ravel()) for name, at in zip(axes, points, strict=True)}
     return xr.Dataset(variables, {GRID_WEIGHT: weight})
 

@@ -37,6 +37,7 @@ def errors_of(
     limits = limits_of(marginal, prob, kind)
     sides, inside = sides_of(marginal, null), marginal.masses(low, high)[:, 1]
     decided = decisions_of(marginal, limits, low, high)
+    extent = marginal.extent()
     totals = np.zeros((marginal.size, prob.size, len(ERRORS)))
     spread: dict[int, list[np.ndarray]] = {}
     for i, rerun, widening in marginal.reruns(_RERUNS):
@@ -48,13 +49,14 @@ def errors_of(
         shifts[..., 2] = (side - sides[i, 3])[:, None]
         shifts[..., 3] = (rerun.masses(own_low, own_high)[:, 1] - inside[i])[:, None]
         spread.setdefault(i, []).append(shifts * widening)
-        # This run and the next both miss the truth, so they differ by √2 standard errors.
-        stretch = 1.0 if marginal.discrete[i] else np.sqrt(2) * widening
-        alike = (np.isnan(again) == np.isnan(limits[i])).all(axis=(2, 3), keepdims=True)
-        moved = np.where(alike, again + (stretch - 1) * rerun.offset(again, limits[i]), again)
-        moved = np.where(np.isfinite(moved), moved, again)
-        same = decisions_of(rerun, moved, own_low, own_high) == decided[i]
-        totals[i, :, 4] += (~same).sum(axis=0)
+        if not marginal.discrete[i]:
+            # This run and the next both miss the truth, so they differ by √2 standard errors,
+            # as often up as down. No limit passes the end of the draws, which may be a bound.
+            signs = (-1) ** (np.arange(rerun.size) + len(spread[i]))[:, None, None, None]
+            moved = limits[i] + signs * np.sqrt(2) * widening * rerun.offset(again, limits[i])
+            alike = (np.isnan(again) == np.isnan(limits[i])).all(axis=(2, 3), keepdims=True)
+            again = np.where(alike & np.isfinite(moved), moved.clip(*extent[i]), again)
+        totals[i, :, 4] += (decisions_of(rerun, again, own_low, own_high) != decided[i]).sum(axis=0)
     for i, batches in spread.items():
         totals[i, :, :4] = np.concatenate(batches).std(axis=0, ddof=1)
     totals[..., 4] = 1 - totals[..., 4] / _RERUNS

@@ -1,0 +1,1 @@
+"""What tables, prose and plots share: digits, names, and saving a file whole."""

@@ -1,0 +1,120 @@
+"""How many digits a number gets. Results are plain ASCII; `typeset` gives them a true minus."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+ABSENT = ""
+_MOST_EXTRA_DIGITS = 17
+
+
+class RowDigits:
+    """The digits of one row: two significant digits of its interval's width, or more.
+
+    `marks` are the values whose side a limit must show: the null and the ends of the ROPE.
+    `decimals` fixes the number of decimals instead.
+    """
+
+    def __init__(
+        self,
+        centre: float,
+        limits: Iterable[float],
+        marks: Iterable[float] = (),
+        decimals: int | None = None,
+        sd: float = math.nan,
+    ) -> None:
+        ends = [limit for limit in limits if limit == limit]
+        finite = [value for value in (*ends, centre) if math.isfinite(value)]
+        self.marks = [mark for mark in marks if math.isfinite(mark)]
+        size = max(map(abs, finite), default=0.0)
+        widths = [abs(b - a) for a, b in zip(ends[::2], ends[1::2], strict=False)]
+        width = min((w for w in widths if 4e-15 * size < w < math.inf), default=0.0)
+        if not width and finite and max(finite) - min(finite) > 4e-15 * size:
+            width = max(finite) - min(finite)
+        width = width or (sd if 0 < sd < math.inf else 0.0)
+        self.whole = decimals is None and size < 1e7 and all(v == round(v) for v in finite)
+        self.constant = decimals is None and not width
+        self.exponent = 0
+        self.decimals = decimals or 0
+        if decimals is None and width:
+            self.decimals = 1 - math.floor(math.log10(width) + 1e-9)
+            if 0 < size < 1e-4 or (size >= 1e7 and self.decimals < -3):
+                self.exponent = math.floor(math.log10(size))
+                self.decimals += self.exponent
+            self.decimals = max(self.decimals, 0)
+
+    def number(self, value: float, extra: int = 0) -> str:
+        """An estimate of this row, such as its median or sd."""
+        if not math.isfinite(value):
+            return ABSENT if value != value else "inf" if value > 0 else "-inf"
+        if self.constant:
+            return brief(value, 6 + extra)
+        if self.whole and value == round(value):
+            return f"{value:z.0f}"
+        if self.exponent and value:
+            return f"{value / 10.0**self.exponent:z.{self.decimals + extra}f}e{self.exponent}"
+        return "0" if self.exponent else f"{value:z.{self.decimals + extra}f}"
+
+    def limit(self, value: float) -> str:
+        """A limit, with the further digits that it needs to stay on its side of every mark."""
+        text = self.number(value)
+        for extra in range(1, _MOST_EXTRA_DIGITS if math.isfinite(value) else 0):
+            shown = float(text)
+            if all((shown > m) == (value > m) and (shown < m) == (value < m) for m in self.marks):
+                break
+            text = self.number(value, extra)
+            if extra > 2 and float(text) == 0:
+                return brief(value, 1)
+        return text
+
+    def interval(self, limits: Sequence[float]) -> str:
+        """ "[a, b]", or a union of them, from lower, upper, lower, upper, ..."""
+        texts = [self.limit(limit) for limit in limits if limit == limit]
+        return " ∪ ".join(f"[{a}, {b}]" for a, b in zip(texts[::2], texts[1::2], strict=True))
+
+
+def brief(value: float, digits: int = 6) -> str:
+    """A value that the user gave, such as a null or the end of a ROPE."""
+    if value != value:
+        return ABSENT
+    if abs(value) < 1e15 and value == round(value):
+        return f"{value:z.0f}"
+    mantissa, _, exponent = f"{value:z.{digits}g}".partition("e")
+    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
+def probability(p: float, draws: float = math.inf, percent: bool = False) -> str:
+    """Three decimals, or as many as the draws support, and never a rounded 0 or 1."""
+    if p != p:
+        return ABSENT
+    decimals = 3 if draws >= 1000 else 2 if draws >= 100 else 1
+    step = 10.0**-decimals
+    sign, p = (">", 1 - step) if p > 1 - step else ("<", step) if p < step else ("", p)
+    return f"{sign}{100 * p:.{max(decimals - 2, 0)}f}" if percent else f"{sign}{p:.{decimals}f}"
+
+
+def level(prob: float) -> str:
+    """0.995 is "99.5%" and 0.58 is "58%"."""
+    return f"{100 * prob:.10g}%"
+
+
+def interval_name(prob: float, kind: str) -> str:
+    return f"{level(prob)} {kind.upper()}"
+
+
+def significant(value: float, digits: int = 2) -> str:
+    """An error or a ratio, with its trailing zeros."""
+    if not math.isfinite(value) or value == 0:
+        return brief(value)
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    if -5 < int(exponent) < 6:
+        return f"{value:.{max(digits - 1 - int(exponent), 0)}f}"
+    return f"{mantissa}e{int(exponent)}"
+
+
+def fixed(value: float, decimals: int) -> str:
+    return f"{value:z.{decimals}f}" if abs(value) < 1e7 else significant(value)
+
+
+def typeset(numbers: str) -> str:
+    """For a reader's eye: a true minus and ∞. The text must hold numbers only."""
+    return numbers.replace("-", "−").replace("inf", "∞")
