@@ -1,0 +1,1 @@
+"""Open traces that are stored on disk."""

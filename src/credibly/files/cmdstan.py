@@ -1,0 +1,125 @@
+"""Join CmdStan's chains into a trace with ArviZ's groups and names."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import stanio
+import xarray as xr
+
+from ..messages import listed
+from .stan_csv import StanChain, read_chain
+
+_SAMPLE_STATS = {
+    "accept_stat": ("acceptance_rate", float),
+    "divergent": ("diverging", bool),
+    "n_leapfrog": ("n_steps", int),
+    "stepsize": ("step_size", float),
+    "treedepth": ("tree_depth", int),
+}
+_INDEX = re.compile(r"\.(\d+)")
+
+
+def from_cmdstan(paths: Sequence[Path]) -> xr.DataTree:
+    chains = [read_chain(path) for path in paths]
+    first = chains[0]
+    for chain in chains[1:]:
+        _check_same_run(first, chain)
+    variables = _columns_by_variable(first)
+    groups = _groups([chain.draws for chain in chains], variables)
+    if not groups["posterior"]:
+        raise ValueError(f"{first.path} has only the sampler's columns, and no model variable.")
+    # Runs of one model may differ in how much warm-up they saved.
+    if len(first.warmup) and all(len(chain.warmup) == len(first.warmup) for chain in chains):
+        warmup = _groups([chain.warmup for chain in chains], variables)
+        groups |= {f"warmup_{name}": group for name, group in warmup.items()}
+    attrs = _attrs(first)
+    return xr.DataTree.from_dict(
+        {name: group.assign_attrs(attrs) for name, group in groups.items() if group}
+    )
+
+
+def _check_same_run(first: StanChain, other: StanChain) -> None:
+    both = f"{first.path} and {other.path}"
+    remedy = "Give the chains of one run together, and load other runs apart."
+    if first.columns != other.columns:
+        unshared = sorted(set(first.columns) ^ set(other.columns))
+        detail = f"only one has {listed(unshared, 5)}" if unshared else "their order differs"
+        raise ValueError(f"{both} have different columns: {detail}. {remedy}")
+    for what, a, b in (
+        ("methods", first.method, other.method),
+        ("numbers of draws", len(first.draws), len(other.draws)),
+    ):
+        if a != b:
+            raise ValueError(f"{both} have different {what}: {a} and {b}. {remedy}")
+
+
+def _columns_by_variable(chain: StanChain) -> dict[str, np.ndarray]:
+    """For each real-valued variable, the column of each of its cells."""
+    numbers = np.arange(len(chain.columns), dtype=float)[None]
+    problem = (
+        f"{chain.path} does not have Stan's columns: some are missing, renamed or out of order. "
+        "Use the file as CmdStan wrote it."
+    )
+    try:
+        parsed = stanio.parse_header(",".join(chain.columns))
+        shaped = stanio.stan_variables(parsed, numbers, object=False)
+    except (ValueError, IndexError) as error:
+        raise ValueError(problem) from error
+    found = {n: cells for name, value in shaped.items() for n, cells in _real_parts(name, value)}
+    # stanio reads only the last name of each variable, and takes the others on trust.
+    indices = [tuple(int(i) - 1 for i in _INDEX.findall(name)) for name in chain.columns]
+    cells = [cell for columns in found.values() for cell in np.ndenumerate(columns)]
+    if len(cells) != len(indices) or any(indices[column] != index for index, column in cells):
+        raise ValueError(problem)
+    return found
+
+
+def _real_parts(name: str, value: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+    """A tuple's slots become "pair:1" and "pair:2"; a complex number "z.real" and "z.imag"."""
+    if value.dtype.names:
+        for slot in value.dtype.names:
+            yield from _real_parts(f"{name}:{slot}", value[slot])
+    elif value.dtype.kind == "c":
+        yield from _real_parts(f"{name}.real", value.real)
+        yield from _real_parts(f"{name}.imag", value.imag)
+    else:
+        yield name, value.astype(int)[0, ...]
+
+
+def _groups(chains: list[np.ndarray], variables: dict[str, np.ndarray]) -> dict[str, xr.Dataset]:
+    posterior, stats = {}, {}
+    coords = {"chain": np.arange(len(chains)), "draw": np.arange(len(chains[0]))}
+    indices = {}
+    for name, columns in variables.items():
+        values = np.stack([rows.take(columns, axis=1) for rows in chains])
+        dims = [f"{name}_dim_{axis}" for axis in range(columns.ndim)]
+        if name.endswith("__"):
+            renamed, dtype = _SAMPLE_STATS.get(name[:-2], (name[:-2], float))
+            stats[renamed] = (*coords, *dims), values.astype(dtype)
+        else:
+            posterior[name] = (*coords, *dims), values
+            # From 1, so that beta[1] in a table is beta[1] in the Stan program.
+            indices |= {d: np.arange(1, n + 1) for d, n in zip(dims, columns.shape, strict=True)}
+    return {
+        "posterior": xr.Dataset(posterior, coords | indices),
+        "sample_stats": xr.Dataset(stats, coords),
+    }
+
+
+def _attrs(chain: StanChain) -> dict[str, Any]:
+    settings = chain.settings
+    attrs: dict[str, Any] = {"inference_library": "cmdstan"}
+    version = [settings.get(f"stan_version_{part}", "") for part in ("major", "minor", "patch")]
+    if all(version):
+        attrs["inference_library_version"] = ".".join(version)
+    if "model" in settings:
+        attrs["model"] = settings["model"]
+    if chain.method != "sample":
+        return attrs | {"inference_method": chain.method}
+    for name, setting in (("tuning_steps", "num_warmup"), ("thin", "thin")):
+        if settings.get(setting, "").isdecimal():
+            attrs[name] = int(settings[setting])
+    return attrs
