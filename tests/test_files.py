@@ -139,6 +139,7 @@ def test_a_file_saved_again_reads_the_same(write, text, resave):
         (lambda text: text.replace("Z.1.1,Z.2.1", "Z.2.1,Z.1.1"), "out of order"),
         (lambda text: text.replace("Z.1.1", "Y"), "missing"),
         (lambda text: text.replace("= sample", "= optimize"), "'optimize', which gives no draws"),
+        (lambda text: text.replace(",", ";"), "parted by commas"),
         (lambda text: "mu,tau\n1,2\n", "not CmdStan's.*pass a DataFrame"),
     ],
 )

@@ -1,5 +1,10 @@
 """Dask arrays, and files that are streamed."""
 
+import io
+import signal
+import sys
+import threading
+
 import dask
 import numpy as np
 import pytest
@@ -7,7 +12,7 @@ import xarray as xr
 from support import labelled
 
 import credibly as cr
-from credibly.labelled import lazy, mapper, streaming
+from credibly.labelled import lazy, mapper, streaming, workers
 
 CALLS = [
     lambda data: cr.hdi(data, [0.5, 0.9]),
@@ -51,18 +56,83 @@ def test_a_local_cluster(posterior):
     xr.testing.assert_allclose(found, cr.summary(posterior, rope=(0, 1)))
 
 
-@pytest.mark.parametrize("stored", [None, (1, 25, 6, 40), (1, 50, 1, 7), (4, 100, 4, 3)])
-def test_a_file_is_streamed_and_each_value_read_once(rng, tmp_path, stored, monkeypatch):
-    x = labelled(rng.normal(size=(4, 100, 6, 40)))
-    encoding = {"x": {"chunksizes": stored, "zlib": True}} if stored else None
-    x.to_netcdf(tmp_path / "x.nc", engine="h5netcdf", encoding=encoding)
+@pytest.fixture
+def small_slabs(monkeypatch):
     for module in (streaming, mapper):
         monkeypatch.setattr(module, "SLAB_BYTES", 60_000)
-    sizes, read = [], streaming._read
-    monkeypatch.setattr(streaming, "_read", lambda s, v: sizes.append(v.size) or read(s, v))
-    with xr.open_dataset(tmp_path / "x.nc") as opened:
+
+
+def saved(x, path, stored):
+    encoding = {"x": {"chunksizes": stored, "zlib": True}} if stored else None
+    x.to_netcdf(path, engine="h5netcdf", encoding=encoding)
+    return xr.open_dataset(path)
+
+
+@pytest.mark.usefixtures("small_slabs")
+@pytest.mark.parametrize("stored", [None, (1, 25, 6, 40), (1, 50, 1, 7), (4, 100, 4, 3)])
+def test_a_file_is_streamed_and_each_chunk_read_once(rng, tmp_path, stored, monkeypatch):
+    x = labelled(rng.normal(size=(4, 100, 6, 40)))
+    reads, read = [], streaming._read
+    monkeypatch.setattr(streaming, "_read", lambda s, v: reads.append(read(s, v)) or reads[-1])
+    with saved(x, tmp_path / "x.nc", stored) as opened:
         found = cr.summary(opened)
         assert not opened["x"].variable._in_memory
-    assert sum(sizes) == x.size
-    assert 8 * max(sizes) <= 120_000
+    assert sum(values.size for values in reads) == x.size
+    assert max(values.nbytes for values in reads) <= 120_000
+    # Every draw is unique, so it tells which chunk it came from.
+    cells = np.indices(x.shape).reshape(4, -1) // np.array(stored or (1, 1, 1, 1))[:, None]
+    chunk_of = dict(zip(x.values.flat, map(tuple, cells.T.tolist()), strict=True))
+    touched = [{chunk_of[value] for value in values.flat} for values in reads]
+    assert sum(map(len, touched)) == len(set(chunk_of.values()))
     xr.testing.assert_allclose(found, cr.summary(x))
+
+
+@pytest.mark.usefixtures("small_slabs")
+@pytest.mark.parametrize(
+    "options", [{}, {"dim": "draw"}, {"coords": {"d1": [30, 3, *range(5, 25)], "chain": [1, 2, 3]}}]
+)
+def test_streaming_in_any_dim_order_and_selection(rng, tmp_path, options):
+    x = labelled(rng.normal(size=(4, 100, 6, 40)).astype("f4")).transpose("d0", "draw", "d1", ...)
+    with saved(x, tmp_path / "x.nc", (6, 16, 40, 1)) as opened:
+        xr.testing.assert_equal(cr.hdi(opened, **options)["x"], cr.hdi(x, **options))
+
+
+@pytest.mark.usefixtures("small_slabs")
+def test_a_temporary_disk_that_refuses_is_explained(rng, tmp_path, monkeypatch):
+    x = labelled(rng.normal(size=(4, 100, 240)))
+    with saved(x, tmp_path / "x.nc", (1, 25, 240)) as opened:
+        monkeypatch.setattr("tempfile.TemporaryFile", lambda **_: (tmp_path / "x.nc").open("rb"))
+        with pytest.raises(OSError, match=r"Regrouping 'x' needs .* Set TMPDIR"):
+            cr.hdi(opened)
+
+
+@pytest.mark.parametrize(
+    ("terminal", "quiet_seconds", "shown"), [(True, 0, True), (False, 0, False), (True, 1e6, False)]
+)
+def test_only_long_work_in_a_terminal_has_a_bar(rng, monkeypatch, terminal, quiet_seconds, shown):
+    x, stream = labelled(rng.normal(size=(4, 1000, 400))), io.StringIO()
+    cr.hdi(x)
+    stream.isatty = lambda: terminal
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setattr(workers, "_QUIET_SECONDS", quiet_seconds)
+    monkeypatch.setattr(workers, "_limit", 1)
+    cr.hdi(x)
+    assert "%|" in stream.getvalue() if shown else stream.getvalue() == ""
+
+
+def test_ctrl_c_drops_the_remaining_work(monkeypatch):
+    monkeypatch.setattr(workers, "_limit", 3)
+    before, done, interrupted = threading.active_count(), [], threading.Event()
+
+    def work(item):
+        if threading.current_thread() is threading.main_thread():
+            interrupted.set()
+            signal.raise_signal(signal.SIGINT)
+        interrupted.wait()
+        threading.Event().wait(0.001)
+        done.append(item)
+
+    with pytest.raises(KeyboardInterrupt):
+        workers.run_all(work, range(10_000), lambda: None)
+    assert len(done) < 5_000
+    assert threading.active_count() <= before

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 _SETTING = re.compile(r'"?#\s*(\w+) = ([^\s,"]*)')
+_COLUMN = re.compile(r"[\w.:]+")
 #: The methods that write draws, each with the setting that says how many, if one does.
 _COUNTED_BY = {
     "sample": "num_samples",
@@ -44,6 +45,11 @@ def read_chain(path: Path) -> StanChain:
                 settings.setdefault(*setting.groups())
         columns = [name.strip(' \n"') for name in header.split(",")]
         method = _method(path, settings, header)
+        if odd := [name for name in columns if not _COLUMN.fullmatch(name)]:
+            raise ValueError(
+                f"{path} does not have Stan's column names, parted by commas: it has "
+                f"{odd[0][:40]!r}. Use the file as CmdStan wrote it."
+            )
         rows = np.array(list(_rows(path, lines, len(columns), method))).reshape(-1, len(columns))
     warmup, start = _leading_rows(path, settings, method, len(rows))
     return StanChain(path, settings, method, columns, rows[:warmup], rows[start:])
@@ -77,7 +83,7 @@ def _rows(
     for number, line in lines:
         if _is_comment(line):
             continue
-        cells = line.replace('"', "").split(",")
+        cells = line.rstrip().replace('"', "").split(",")
         # A sampler ends its file with timings, so there a last row may lack some of its digits.
         if not line.endswith("\n") and (len(cells) < width or method in ("sample", "fixed_param")):
             raise ValueError(f"{path} is truncated: it ends inside line {number}. {_RERUN}")

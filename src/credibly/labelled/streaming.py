@@ -1,8 +1,10 @@
 """Read a variable that is still on disk in slabs, decoding each stored chunk once."""
 
+import itertools
 import math
 import tempfile
 from collections.abc import Callable, Iterator
+from typing import IO
 
 import numpy as np
 import xarray as xr
@@ -10,7 +12,9 @@ import xarray as xr
 from .blocks import spans
 from .source import Source
 
-SLAB_BYTES = 128 << 20
+SLAB_BYTES = 64 << 20
+
+Box = tuple[slice, ...]
 
 
 def in_memory(variable: xr.Variable) -> bool:
@@ -41,12 +45,11 @@ def slabs(source: Source, waiting: Callable[[float], None]) -> Iterator[tuple[np
         if stop - start <= 2 * most:
             yield _read(source, part), start
         else:
-            for slab, first in _regrouped(source, part, stop - start, most, waiting):
-                yield slab, start + first
+            yield from _regrouped(source, part, start, most, waiting)
 
 
 def _regrouped(
-    source: Source, part: xr.Variable, rows: int, most: int, waiting: Callable[[float], None]
+    source: Source, part: xr.Variable, start: int, most: int, waiting: Callable[[float], None]
 ) -> Iterator[tuple[np.ndarray, int]]:
     """Samplers store a few draws of all parameters a chunk. Regroup them in a temporary file.
 
@@ -54,30 +57,65 @@ def _regrouped(
     """
     assert source.variable is not None
     stored = source.variable.encoding.get("preferred_chunks", {})
-    shape = tuple(part.sizes[dim] for dim in source.sample_dims)
-    n, itemsize = math.prod(shape), part.dtype.itemsize
-    at_once = max(1, SLAB_BYTES // (rows * itemsize))
-    align = tuple(stored.get(dim, 1) for dim in source.sample_dims)
-    if max(stop - start for _, start, stop in spans(shape, at_once, align)) > 2 * at_once:
-        align = ()
-    with tempfile.TemporaryFile(prefix="credibly-") as spill:
-        for index, start, stop in spans(shape, at_once, align):
-            draws = _read(source, part.isel(dict(zip(source.sample_dims, index, strict=False))))
-            draws = draws.reshape(stop - start, rows)
-            for first in range(0, rows, most):
-                columns = np.ascontiguousarray(draws[:, first : first + most])
-                spill.seek((first * n + start * columns.shape[1]) * itemsize)
-                try:
-                    spill.write(columns.data)
-                except OSError as error:
-                    raise OSError(
-                        f"Regrouping {str(source.name)!r} needs {rows * n * itemsize / 1e9:.1f} GB "
-                        f"in {tempfile.gettempdir()}: {error}. Set TMPDIR to a larger disk."
-                    ) from error
-            waiting(rows * (stop - start) / n)
-        del draws, columns
-        spill.seek(0)
-        for first in range(0, rows, most):
-            slab = np.empty((*shape, min(most, rows - first)), part.dtype)
-            spill.readinto(slab.data)
-            yield slab, first
+    dims, axes = source.sample_dims + source.dims, len(source.sample_dims)
+    shape = tuple(part.sizes[dim] for dim in dims)
+    chunk = [stored.get(dim, 1) for dim in dims]
+    # Zarr decodes the chunks of one read side by side, each with several copies of itself.
+    reads = _whole_chunks(shape, chunk, SLAB_BYTES // 4 // part.dtype.itemsize)
+    cuts = list(spans(shape[axes:], most))
+    targets = [_box(shape, (slice(None),) * axes + index) for index, _, _ in cuts]
+    # Unbuffered, so that a full disk shows when we write, and not again on closing.
+    with tempfile.TemporaryFile(prefix="credibly-", buffering=0) as spill:
+        positions = []
+        for box in reads:
+            positions.append(spill.tell())
+            values = _read(source, part.isel(dict(zip(dims, box, strict=True))))
+            for target in targets:
+                _spill(values[_within(box, target)], spill, source, part.nbytes)
+            waiting(values.size / math.prod(shape[:axes]))
+            del values
+        for target, (_, first, _) in zip(targets, cuts, strict=True):
+            slab = np.empty([side.stop - side.start for side in target], part.dtype)
+            for i, box in enumerate(reads):
+                piece = slab[_within(target, box)]
+                spill.seek(positions[i])
+                piece[...] = np.fromfile(spill, piece.dtype, piece.size).reshape(piece.shape)
+                positions[i] += piece.nbytes
+            yield slab, start + first
+            del slab, piece
+
+
+def _whole_chunks(shape: tuple[int, ...], chunk: list[int], most: int) -> list[Box]:
+    """Boxes that cut no chunk, each of at most `most` values unless one chunk is larger."""
+    steps = [min(step, size) for step, size in zip(chunk, shape, strict=True)]
+    for axis in reversed(range(len(shape))):
+        steps[axis] = min(shape[axis], steps[axis] * max(1, most // math.prod(steps)))
+    sides = [
+        [slice(first, min(first + step, size)) for first in range(0, size, step)]
+        for step, size in zip(steps, shape, strict=True)
+    ]
+    return list(itertools.product(*sides))
+
+
+def _box(shape: tuple[int, ...], index: Box) -> Box:
+    """An index with both ends of every axis written out."""
+    index += (slice(None),) * (len(shape) - len(index))
+    return tuple(slice(*side.indices(size)[:2]) for side, size in zip(index, shape, strict=True))
+
+
+def _within(box: Box, other: Box) -> Box:
+    """The part of `box` that lies in `other`, counted from the corner of `box`."""
+    return tuple(
+        slice(max(b.start - a.start, 0), max(b.stop - a.start, 0))
+        for a, b in zip(box, other, strict=True)
+    )
+
+
+def _spill(piece: np.ndarray, spill: IO[bytes], source: Source, needed: int) -> None:
+    try:
+        np.ascontiguousarray(piece).tofile(spill)
+    except OSError as error:
+        raise OSError(
+            f"Regrouping {str(source.name)!r} needs {needed / 1e9:.1f} GB in "
+            f"{tempfile.gettempdir()}: {error}. Set TMPDIR to a larger disk."
+        ) from error
