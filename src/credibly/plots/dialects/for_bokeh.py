@@ -1,0 +1,122 @@
+"""Bokeh, which reads a title or a label between TeX delimiters as maths."""
+
+from collections.abc import Mapping
+from html import escape
+from typing import Any, ClassVar
+
+import numpy as np
+from bokeh.layouts import column
+from bokeh.models import Div, FixedTicker, PlainText, Range1d, Title
+
+from ...display.names import plain
+from ..layout import CLEARANCE, Place, Sheet
+from ..lettering import SMALL, TITLE
+from ..scene import INK, PAPER, Area, Axis, Caption, Line, Mark, Points, Texts
+from ..ticks import Ticks
+from .base import Artists, Dialect
+
+_FILLED = {"circle": "●", "square": "■", "diamond": "◆", "left": "◀", "right": "▶", "cross": "✖"}
+_HOLLOW = {"circle": "○", "square": "□", "diamond": "◇", "left": "◁", "right": "▷", "cross": "✕"}
+_TURNS = {"left": np.pi / 2, "right": -np.pi / 2, "diamond": np.pi / 4}
+
+
+class Bokeh(Dialect):
+    name = "bokeh"
+    words: ClassVar[Mapping[str, str]] = {
+        "left": "triangle",
+        "right": "triangle",
+        "diamond": "square",
+        "cross": "plus",
+    }
+
+    def marker_size(self, diameter: float) -> float:
+        return diameter * self.em
+
+    def draw(self, mark: Mark, target: Any) -> list[Any]:
+        drawn = super().draw(mark, target)
+        if drawn and isinstance(mark, Points):
+            drawn[0].glyph.angle = np.pi / 4 if mark.shape == "cross" else _TURNS.get(mark.shape, 0)
+        return drawn
+
+    def write(
+        self, x: np.ndarray, y: np.ndarray, mark: Texts, target: Any, look: dict[str, Any]
+    ) -> list[Any]:
+        look |= {"text_font_style": "bold" if mark.bold else "normal"}
+        return super().write(x, y, mark, target, look)
+
+    def _pixels(self, ems: float) -> int:
+        return round(ems * self.em)
+
+    def frame(self, place: Place, target: Any) -> Artists:
+        panel = place.panel
+        target.update(width=None, height=None, title=None, outline_line_color=None)
+        target.frame_width, target.frame_height = map(self._pixels, (place.width, place.height))
+        for side in ("left", "right", "top", "bottom"):
+            setattr(target, f"min_border_{side}", self._pixels(getattr(place, side)))
+        target.x_range = self._axis(target.xaxis, panel.x, place.x_ticks, place.x_label)
+        target.y_range = self._axis(target.yaxis, panel.y, place.y_ticks, place.y_label)
+        for grid, axis in ((target.xgrid, panel.x), (target.ygrid, panel.y)):
+            grid.visible = axis.kind != "hidden"
+        if panel.bare:
+            target.background_fill_alpha = 0
+        captions = [self._title(caption, SMALL) for caption in place.captions]
+        title = [self._title(Caption(line, INK, True), TITLE) for line in place.title]
+        for i, line in enumerate(reversed(title + captions)):
+            line.standoff = self._pixels(0.15 if i else CLEARANCE)
+            target.add_layout(line, "above")
+        return {"title": title, "caption": captions}
+
+    def _title(self, caption: Caption, size: float) -> Title:
+        return Title(
+            text=PlainText(plain(caption.text) or " "),
+            align="center",
+            text_color=self.color(caption.color),
+            text_font_size=f"{self._pixels(size)}px",
+            text_font_style="bold" if caption.bold else "normal",
+        )
+
+    def _axis(self, drawn: Any, axis: Axis, ticks: Ticks, label: list[str]) -> Range1d:
+        low, high = axis.limits
+        if axis.kind == "hidden":
+            drawn.visible = False
+            return Range1d(low, high, bounds="auto", min_interval=abs(high - low))
+        drawn.axis_label = PlainText(plain("\n".join(label))) if label else None
+        drawn.axis_label_text_font_style, drawn.minor_tick_line_color = "normal", None
+        size = f"{self._pixels(SMALL)}px"
+        drawn.axis_label_text_font_size = drawn.major_label_text_font_size = size
+        if ticks.bins and axis.kind != "whole":
+            drawn.ticker.desired_num_ticks = max(ticks.bins - 1, 2)
+        else:
+            drawn.ticker = FixedTicker(ticks=ticks.positions)
+            labels = (PlainText(plain(text)) for text in ticks.labels)
+            drawn.major_label_overrides = dict(zip(ticks.positions, labels, strict=True))
+        if ticks.upright:
+            drawn.major_label_orientation = "vertical"
+        return Range1d(low, high)
+
+    def finish(self, figure: Any, sheet: Sheet, targets: list[Any]) -> Any:
+        if not sheet.keys:
+            return figure
+        # Bokeh's own legend belongs to one panel, and this one serves them all.
+        entries = " ".join(
+            f'<span style="white-space:nowrap;margin:0 0.6em">{self._swatch(mark)} '
+            f"{escape(plain(label))}</span>"
+            for mark, label in sheet.keys
+        )
+        styles = {"color": self.color(INK), "background": self.color(PAPER), "text-align": "center"}
+        width = self._pixels(sheet.width)
+        text = f'<div style="width:{width}px">{entries}</div>'
+        return column(figure, Div(text=text, styles=styles, margin=0, disable_math=True))
+
+    def _swatch(self, mark: Line | Area | Points) -> str:
+        color = self.color(mark.color)
+        if isinstance(mark, Points):
+            sign = (_HOLLOW if mark.hollow else _FILLED)[mark.shape]
+            return f'<span style="color:{color}">{sign}</span>'
+        if isinstance(mark, Line):
+            look = f"border-top:{mark.width}em {mark.dash} {color}"
+        else:
+            look = f"height:0.8em;background:{color};opacity:{mark.alpha}"
+        return (
+            f'<span style="display:inline-block;vertical-align:middle;width:1.5em;{look}"></span>'
+        )

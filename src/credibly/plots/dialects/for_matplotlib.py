@@ -1,0 +1,162 @@
+"""Matplotlib, where lengths are in points and the style sets the size of the font."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from matplotlib import rcParams, ticker
+from matplotlib.lines import Line2D
+from matplotlib.mathtext import MathTextParser
+from matplotlib.patches import Patch
+
+from ...display.names import MATH, runs
+from ..layout import CLEARANCE, LINE, Place, Sheet
+from ..lettering import SMALL, TITLE
+from ..scene import Area, Axis, Line, Points, Texts
+from ..ticks import Ticks, number_labels, number_locator
+from .base import Artists, Dialect
+
+
+class _Numbers(ticker.Formatter):
+    """Every digit on the tick itself: an offset in the corner is easily missed."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return number_labels([x])[0]
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        return number_labels(list(map(float, values)))
+
+
+def _lettering(text: str) -> tuple[str, dict[str, bool]]:
+    """The string to draw, and the properties that keep its text from being read as maths."""
+    if MATH not in text:
+        return text, {"parse_math": False, "usetex": False}
+    parts = []
+    for part, math in runs(text):
+        parts.append(f"${part}$" if math else part.replace("$", r"\$"))
+        try:
+            if math:
+                MathTextParser("path").parse(parts[-1])
+        except ValueError as error:
+            raise ValueError(
+                f"Matplotlib cannot set the maths {parts[-1]}. Simplify it, or pass math=False."
+            ) from error
+    return "".join(parts), {"parse_math": True, "usetex": False}
+
+
+def _relettered(artists: Sequence[Any], texts: Sequence[str]) -> None:
+    for artist, text in zip(artists, texts, strict=True):
+        string, properties = _lettering(text)
+        artist.set(text=string, **properties)
+
+
+class Matplotlib(Dialect):
+    name, per_inch = "matplotlib", 72.0
+    words: ClassVar[Mapping[str, str]] = {
+        "circle": "o",
+        "square": "s",
+        "diamond": "D",
+        "left": "<",
+        "right": ">",
+        "cross": "X",
+    }
+    # Any other cap would draw an interval longer than it is.
+    line_options: ClassVar[Mapping[str, Any]] = {"solid_capstyle": "butt"}
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.em = rcParams["font.size"]
+
+    def figure_options(self, sheet: Sheet) -> dict[str, Any]:
+        return {
+            "figsize": (sheet.width / self.ems_per_inch, sheet.height / self.ems_per_inch),
+            "width_ratios": [place.width for place in sheet.places[: sheet.columns]],
+            "height_ratios": [place.height for place in sheet.places[:: sheet.columns]],
+            # The layout engine makes room for whatever the user adds later.
+            "layout": "constrained",
+        }
+
+    def write(
+        self, x: np.ndarray, y: np.ndarray, mark: Texts, target: Any, look: dict[str, Any]
+    ) -> list[Any]:
+        look |= {"in_layout": False, "fontweight": "bold" if mark.bold else "normal"}
+        look |= {"vertical_align": "center_baseline"}
+        return [
+            self.backend.text(across, up, string, target, **look, **properties)
+            for across, up, (string, properties) in zip(
+                x, y, map(_lettering, mark.texts), strict=True
+            )
+        ]
+
+    def frame(self, place: Place, target: Any) -> Artists:
+        panel = place.panel
+        self._axis(target.xaxis, panel.x, place.x_ticks, place.x_label)
+        self._axis(target.yaxis, panel.y, place.y_ticks, place.y_label)
+        target.set(xlim=panel.x.limits, ylim=panel.y.limits)
+        target.spines[["top", "right"]].set_visible(False)
+        if panel.y.kind == "hidden":
+            target.spines["left"].set_visible(False)
+        if panel.bare:
+            target.set_axis_off()
+        captions = []
+        for line, caption in enumerate(reversed(place.captions)):
+            if caption.text:
+                string, properties = _lettering(caption.text)
+                artist = target.annotate(
+                    string,
+                    (0.5, 1),
+                    (0, (CLEARANCE + 0.25 + line * LINE) * self.em),
+                    xycoords="axes fraction",
+                    textcoords="offset points",
+                    ha="center",
+                    size=SMALL * self.em,
+                    color=self.color(caption.color),
+                    weight="bold" if caption.bold else "normal",
+                    **properties,
+                )
+                captions.insert(0, artist)
+        string, properties = _lettering("\n".join(place.title))
+        pad = (CLEARANCE + 0.4 + len(place.captions) * LINE) * self.em
+        look = {"size": TITLE * self.em, "weight": "bold", "loc": "center", "y": 1.0, "pad": pad}
+        return {"title": [target.set_title(string, **look, **properties)], "caption": captions}
+
+    def _axis(self, drawn: Any, axis: Axis, ticks: Ticks, label: list[str]) -> None:
+        drawn.set_tick_params(labelsize=SMALL * self.em, labelrotation=90 * ticks.upright)
+        if ticks.bins:
+            drawn.set_major_locator(number_locator(ticks.bins, axis.kind == "whole"))
+            drawn.set_major_formatter(_Numbers())
+        else:
+            drawn.set_ticks(ticks.positions, [_lettering(text)[0] for text in ticks.labels])
+            _relettered([tick.label1 for tick in drawn.get_major_ticks()], ticks.labels)
+        string, properties = _lettering("\n".join(label))
+        drawn.set_label_text(string, size=SMALL * self.em, **properties)
+
+    def finish(self, figure: Any, sheet: Sheet, targets: list[Any]) -> Any:
+        pad = 0.35 / self.ems_per_inch
+        figure.get_layout_engine().set(w_pad=pad, h_pad=pad, wspace=0, hspace=0)
+        if sheet.keys:
+            legend = figure.legend(
+                [self._handle(mark) for mark, _ in sheet.keys],
+                ["key"] * len(sheet.keys),
+                loc="outside lower center",
+                ncols=sheet.key_columns,
+                fontsize=SMALL * self.em,
+                frameon=False,
+                handlelength=1.6,
+                handletextpad=0.5,
+                columnspacing=1.4,
+            )
+            _relettered(legend.get_texts(), [label for _, label in sheet.keys])
+        return figure
+
+    def _handle(self, mark: Line | Area | Points) -> Any:
+        color = self.color(mark.color)
+        if isinstance(mark, Area):
+            return Patch(facecolor=color, alpha=mark.alpha, linewidth=0)
+        look: dict[str, Any]
+        if isinstance(mark, Line):
+            look = {"linewidth": mark.width * self.em, "linestyle": mark.dash, **self.line_options}
+        else:
+            look = {"linestyle": "none", "marker": self.word(mark.shape)}
+            look |= {"markersize": mark.size * self.em, "markerfacecolor": self.fill(mark)}
+        return Line2D([], [], color=color, **look)

@@ -1,0 +1,116 @@
+"""Plotly, which reads text as HTML, and text between dollars as TeX."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from html import escape
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ...display.names import math_as_unicode, runs
+from ..layout import CLEARANCE, LINE, Place, Sheet
+from ..lettering import SMALL, TITLE
+from ..scene import INK, PAPER, Area, Axis, Caption, Line, Points, Texts
+from ..ticks import Ticks
+from .base import Artists, Dialect
+
+_SCRIPTS = {"": "{}", "_": "<sub>{}</sub>", "^": "<sup>{}</sup>"}
+
+
+def _html(text: str, bold: bool = False) -> str:
+    pieces = [
+        p for part, math in runs(text) for p in (math_as_unicode(part) if math else [(part, "")])
+    ]
+    html = "".join(_SCRIPTS[place].format(escape(piece, quote=False)) for piece, place in pieces)
+    html = html.replace("$", "&#36;").replace("\n", "<br>")
+    return f"<b>{html}</b>" if bold else html
+
+
+class Plotly(Dialect):
+    name = "plotly"
+    words: ClassVar[Mapping[str, str]] = {
+        "left": "triangle-left",
+        "right": "triangle-right",
+        "cross": "x",
+        "dashed": "dash",
+        "dotted": "dot",
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        # Plotly checks the whole layout at each change, so the changes are made once.
+        self._layout: dict[str, Any] = {"annotations": []}
+
+    def write(
+        self, x: np.ndarray, y: np.ndarray, mark: Texts, target: Any, look: dict[str, Any]
+    ) -> list[Any]:
+        strings = [_html(text, mark.bold) for text in mark.texts]
+        return [self.backend.text(x, y, strings, target, hoverinfo="skip", **look)]
+
+    def frame(self, place: Place, target: Any) -> Artists:
+        x, y = (axis.plotly_name for axis in target.get_subplot())
+        self._layout[x] = self._axis(place.panel.x, place.x_ticks, place.x_label)
+        self._layout[y] = self._axis(place.panel.y, place.y_ticks, place.y_label)
+
+        def above(caption: Caption, line: int, size: float) -> dict[str, Any]:
+            return {
+                "text": _html(caption.text, caption.bold),
+                "font": {"size": size * self.em, "color": self.color(caption.color)},
+                "xref": f"{x.replace('axis', '')} domain",
+                "yref": f"{y.replace('axis', '')} domain",
+                "x": 0.5,
+                "y": 1,
+                "yanchor": "bottom",
+                "yshift": (CLEARANCE + line * LINE) * self.em,
+                "borderpad": 0,
+                "showarrow": False,
+            }
+
+        lines = len(place.captions)
+        title = [above(Caption("\n".join(place.title), INK, True), lines, TITLE)] * bool(
+            place.title
+        )
+        captions = [above(c, lines - 1 - i, SMALL) for i, c in enumerate(place.captions) if c.text]
+        self._layout["annotations"] += title + captions
+        return {"title": title, "caption": captions}
+
+    def _axis(self, axis: Axis, ticks: Ticks, label: list[str]) -> dict[str, Any]:
+        font = {"size": SMALL * self.em}
+        look = {"range": axis.limits, "zeroline": False, "automargin": False, "tickfont": font}
+        look["title"] = {"text": _html("\n".join(label)), "font": font, "standoff": 0.4 * self.em}
+        look["tickangle"] = -90 * ticks.upright
+        if axis.kind == "hidden":
+            return look | {"visible": False, "fixedrange": True}
+        if ticks.bins and axis.kind != "whole":
+            return look | {"nticks": ticks.bins + 1, "exponentformat": "e"}
+        return look | {"tickvals": ticks.positions, "ticktext": list(map(_html, ticks.labels))}
+
+    def finish(self, figure: Any, sheet: Sheet, targets: list[Any]) -> Any:
+        paper = self.color(PAPER)
+        for place, target in zip(sheet.places, targets, strict=True):
+            x, y = (axis.plotly_name for axis in target.get_subplot())
+            left, top = place.corner
+            across = np.array([left, left + place.width]) / sheet.width
+            up = 1 - np.array([top + place.height, top]) / sheet.height
+            self._layout[x]["domain"], self._layout[y]["domain"] = across.clip(0, 1), up.clip(0, 1)
+            if place.panel.bare:
+                # A template's ground would otherwise box the columns of text.
+                look = {"fillcolor": paper, "line_width": 0, "layer": "below"}
+                (x0, x1), (y0, y1) = place.panel.x.limits, place.panel.y.limits
+                target.add_shape(type="rect", x0=x0, x1=x1, y0=y0, y1=y1, **look)
+        for mark, label in sheet.keys:
+            self._add_key(mark, label, targets[0])
+        figure.layout.annotations = self._layout.pop("annotations")
+        legend = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "yanchor": "bottom"}
+        legend |= {"font_size": SMALL * self.em, "itemclick": False, "itemdoubleclick": False}
+        margin = {"l": 0, "r": 0, "t": 0, "b": 0, "autoexpand": False}
+        return figure.update_layout(self._layout, legend=legend, margin=margin, showlegend=True)
+
+    def _add_key(self, mark: Line | Area | Points, label: str, target: Any) -> None:
+        """An entry of the legend is a trace with nothing to show."""
+        if isinstance(mark, Area):
+            self.draw(Points("key", np.nan, np.nan, mark.color, "square", size=0.9), target)
+            target.figure.data[-1].marker.update(opacity=mark.alpha, line_width=0)
+        else:
+            self.draw(replace(mark, x=np.nan, y=np.nan), target)
+        target.figure.data[-1].update(name=_html(label), showlegend=True)

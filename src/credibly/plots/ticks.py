@@ -1,0 +1,91 @@
+"""Ticks whose labels have room."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib import dates, ticker
+
+from ..display.numbers import RowDigits, brief, level, typeset
+from .lettering import LEADING, widest
+from .scene import Axis
+
+_GAP = 1.0
+
+
+@dataclass
+class Ticks:
+    """With `bins`, the backend may choose that many anew when the limits change."""
+
+    positions: list[float]
+    labels: list[str]
+    bins: int = 0
+    upright: bool = False
+
+
+def number_locator(bins: int, whole: bool) -> ticker.MaxNLocator:
+    return ticker.MaxNLocator(bins, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=min(bins, 2))
+
+
+def number_labels(positions: Sequence[float]) -> list[str]:
+    """Evenly spaced numbers, each with the decimals of their step."""
+    if len(positions) < 2:
+        return [typeset(brief(position, 12)) for position in positions]
+    step, size = abs(positions[1] - positions[0]), max(map(abs, positions))
+    # Two significant digits of ten steps are one digit of a step.
+    digits = RowDigits(size, (0.0, 10.1 * step))
+    digits.whole = False
+    return [typeset(digits.number(0.0 if abs(p) < step / 1e3 else p)) for p in positions]
+
+
+def ticks_of(axis: Axis, length: float, across: bool) -> Ticks:
+    """The ticks of an axis `length` ems long, that runs `across` the page or up it."""
+    if axis.kind == "hidden":
+        return Ticks([], [])
+    if axis.kind == "categories":
+        return _of_categories(list(axis.categories), length, across)
+    low, high = sorted(axis.limits)
+    for bins in range(int(np.clip(length / (2.6 if across else 1.8), 2, 8)), 0, -1):
+        found = _of_dates(low, high, bins) if axis.kind == "dates" else _of_numbers(axis, bins)
+        room = np.diff(found.positions).min(initial=high - low) / (high - low) * length
+        if room >= (widest(found.labels) + _GAP if across else LEADING):
+            break
+    return found
+
+
+def _of_numbers(axis: Axis, bins: int) -> Ticks:
+    low, high = sorted(axis.limits)
+    every = np.asarray(number_locator(bins, axis.kind == "whole").tick_values(low, high))
+    labels = number_labels(every.tolist())
+    inside = np.flatnonzero((every >= low) & (every <= high))
+    if axis.kind == "percent":
+        shares = [share for share in every[inside].round(10).tolist() if 0 <= share <= 1]
+        return Ticks(shares, [level(abs(share)) for share in shares])
+    return Ticks(every[inside].tolist(), [labels[i] for i in inside], bins)
+
+
+def _of_dates(low: float, high: float, bins: int) -> Ticks:
+    locator = dates.AutoDateLocator(minticks=3, maxticks=12, interval_multiples=False)
+    every = np.asarray(locator.tick_values(dates.num2date(low), dates.num2date(high)))
+    every = every[(every >= low) & (every <= high)]
+    every = every[:: max(1, math.ceil(len(every) / bins))]
+    moments = dates.num2date(every)
+    # Whole dates, as in the tables, less the parts that no tick needs.
+    form = "%Y"
+    for unit, start, longer in (
+        ("month", 1, "%Y-%m"),
+        ("day", 1, "%Y-%m-%d"),
+        ("hour", 0, "%Y-%m-%d %H:%M"),
+        ("minute", 0, "%Y-%m-%d %H:%M"),
+        ("second", 0, "%H:%M:%S"),
+    ):
+        form = longer if any(getattr(moment, unit) != start for moment in moments) else form
+    return Ticks(every.tolist(), [moment.strftime(form) for moment in moments])
+
+
+def _of_categories(labels: list[str], length: float, across: bool) -> Ticks:
+    room = length / len(labels)
+    upright = across and widest(labels) + _GAP / 2 > room
+    every = math.ceil(1.1 / room) if upright or not across else 1
+    return Ticks(list(range(0, len(labels), every)), labels[::every], upright=upright)
