@@ -1,6 +1,6 @@
 """The rows of a summary as plots need them: plain values, and the words for them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,7 @@ import xarray as xr
 from ..display.names import literal, row_names
 from ..display.numbers import RowDigits, brief, interval_name, probability, typeset
 from ..labelled.options import Options
-from ..labelled.select import select
+from ..labelled.select import as_names, select
 from ..labelled.source import Selection
 from ..marginals.circular import TURN
 from .scene import ALERT, MAIN, MUTED, SECOND, Caption, Shape
@@ -96,6 +96,10 @@ class Estimate:
     def rope_text(self) -> str:
         return typeset(f"[{brief(self['rope_lower'], 4)}, {brief(self['rope_upper'], 4)}]")
 
+    @property
+    def threshold_text(self) -> str:
+        return typeset(brief(self["threshold"]))
+
     def percent(self, share: float) -> str:
         text = probability(share, self.values.get("n_draws", np.inf), percent=True)
         return text and f"{text}%"
@@ -131,10 +135,6 @@ def selected(data: Any, options: Options) -> tuple[Selection, Options]:
     return selection, options | Options(var_names=names, filter_vars=None)
 
 
-def angles_in(selection: Selection) -> set[str]:
-    return {str(source.name) for source in selection if source.treatment.circular}
-
-
 def by_row(result: xr.Dataset, dims: list[str]) -> list[dict[str, Any]]:
     """A result's variables and coords, row by row, with the first of `dims` slowest."""
     sizes = {dim: result.sizes[dim] for dim in dims}
@@ -147,7 +147,13 @@ def by_row(result: xr.Dataset, dims: list[str]) -> list[dict[str, Any]]:
 
 
 def row_dims(result: xr.Dataset) -> list[str]:
-    return [dim for dim in ("parameter", "prior", "model", "chain") if dim in result.dims]
+    return [dim for dim in ("parameter", "prior", "chain") if dim in result.dims]
+
+
+def _part_name(dim: str, label: Any, power_scaled: bool) -> str:
+    if dim == "chain":
+        return f"chain {literal(label)}"
+    return f"prior power {brief(label)}" if power_scaled else literal(label)
 
 
 def estimates_of(
@@ -155,22 +161,23 @@ def estimates_of(
     labels: Mapping[str, str] | None,
     labeller: Any,
     math: bool,
-    angles: Collection[str] = (),
+    circular: Any = (),
 ) -> list[Estimate]:
     if "parameter" not in summary.dims:
         summary = summary.expand_dims("parameter")
     for dim in ("ci_prob", "segment"):
         if dim not in summary.dims:
             limits = {end: summary[end].expand_dims(dim) for end in ("ci_lower", "ci_upper")}
-            summary = summary.drop_vars(dim, errors="ignore").assign(limits)
-    summary = summary.sortby("ci_prob", ascending=False).transpose(..., "ci_prob", "segment")
+            summary = summary.drop_vars([dim], errors="ignore").assign(limits)
+    summary = summary.isel(ci_prob=np.argsort(-summary["ci_prob"].values))
+    summary = summary.transpose(..., "ci_prob", "segment")
     dims, probs = row_dims(summary), summary["ci_prob"].values.tolist()
     rows, names = by_row(summary, dims), row_names(summary, labels, labeller, math)
     found = []
     for i, row in enumerate(rows):
         if "decision" in row:
             row["decision"] = np.ravel(row["decision"])[0]
-        part = ", ".join(f"chain {row[d]}" if d == "chain" else literal(row[d]) for d in dims[1:])
+        part = ", ".join(_part_name(dim, row[dim], "pareto_k" in row) for dim in dims[1:])
         found.append(
             Estimate(
                 key=literal(row["parameter"]),
@@ -180,7 +187,7 @@ def estimates_of(
                 limits=np.stack([row["ci_lower"], row["ci_upper"]], axis=-1),
                 probs=probs,
                 kind=summary.attrs.get("ci_kind", "interval"),
-                circular=row.get("variable") in angles,
+                circular=circular is True or row.get("variable") in as_names(circular or ()),
             )
         )
     return found

@@ -86,7 +86,7 @@ def _arranged(
         x += left + width + right
     for row in (places[start : start + columns] for start in range(0, len(places), columns)):
         lines, height = max(len(p.captions) for p in row), max(p.height for p in row)
-        top = 0.6 + CLEARANCE + lines * LINE + max(len(p.title) for p in row) * TITLE * LEADING
+        top = 0.7 + CLEARANCE + lines * LINE + max(len(p.title) for p in row) * TITLE * LEADING
         bottom = max(p.bottom for p in row)
         for place in row:
             place.captions += [Caption("")] * (lines - len(place.captions))
@@ -112,14 +112,14 @@ def _lettered(panel: Panel, width: float, height: float) -> Place:
     place = Place(panel, width, height, title, captions, x_label, y_label, x_ticks, y_ticks)
     # The outermost labels may hang over the ends of the frame.
     low, high = panel.x.limits
-    place.left = place.right = 0.5 if panel.bare else 0.9
+    place.left = place.right = 0.7 if panel.bare else 1.0
     for at, label in zip(x_ticks.positions, x_ticks.labels, strict=True):
-        half = 0.4 + (0.5 if x_ticks.upright else width_of(label) / 2)
+        half = 0.7 + (0.5 if x_ticks.upright else width_of(label) / 2)
         share = (at - low) / (high - low)
         place.left = max(place.left, half - share * width)
         place.right = max(place.right, half - (1 - share) * width)
     if y_ticks.labels:
-        place.left = max(place.left, 1.8 + widest(y_ticks.labels) + len(y_label) * LINE)
-    place.bottom = 1.3 + (widest(x_ticks.labels) if x_ticks.upright else 1.0)
+        place.left = max(place.left, 2.1 + widest(y_ticks.labels) + len(y_label) * LINE)
+    place.bottom = 1.4 + (widest(x_ticks.labels) if x_ticks.upright else 1.0)
     place.bottom += len(x_label) * LINE + 0.4 * bool(x_label)
     return place

@@ -12,7 +12,7 @@ from ..labelled.options import Options, takes_options
 from ..stats.density import density_of
 from ..stats.intervals import DEFAULT_PROB
 from ..stats.summarise import summary
-from .estimates import ROPE_ALPHA, Estimate, angles_in, by_row, estimates_of, row_dims, selected
+from .estimates import ROPE_ALPHA, Estimate, by_row, estimates_of, row_dims, selected
 from .intervals import axis_limits, interval_marks
 from .lettering import width_of
 from .render import Size, check_panel_count, render
@@ -22,7 +22,7 @@ from .shapes import shape_marks, span_of, spikes_of
 #: Heights, where the density's peak is 1.
 FLOOR, _INTERVAL, CEILING, _LABEL = -0.17, -0.085, 1.06, 0.19
 #: Less mass than this may lie off the axis unremarked.
-_NEGLIGIBLE = 0.005
+_NEGLIGIBLE = 0.01
 
 
 @takes_options
@@ -76,7 +76,7 @@ def plot_posterior(
     check_panel_count(selection.size)
     found = summary(data, ci_prob, ci_kind, null, threshold, rope, False, **options).compute()
     check_labels(labels, found)
-    rows = estimates_of(found, labels, labeller, math, angles_in(selection))
+    rows = estimates_of(found, labels, labeller, math, options.get("circular"))
     shapes = density_of(selection, rows[0].probs[0], rows[0].kind, quiet=True).compute()
     size = (26.0, 10.0) if len(rows) == 1 else (19.5, 7.0)
     panels = [

@@ -45,7 +45,7 @@ def _curve(shape: Mapping[str, Any], shaded: np.ndarray, color: str, top: float)
         return []
     inner = np.abs(x - (x[0] + x[-1]) / 2) <= 0.49 * (x[-1] - x[0])
     peak = y.max()
-    if y[[0, -1]].max() > 0.9 * peak and y[inner].max() > 1e-3 * peak:
+    if y[[0, -1]].max() > 0.9 * peak and y[inner].max() > 0:
         peak = min(peak, _POLE * y[inner].max())
     y = np.minimum(y / peak, 1.0) * top
     marks: list[Mark] = [Area("density_area", x, 0, y, color, PALE)]

@@ -32,10 +32,10 @@ def number_labels(positions: Sequence[float]) -> list[str]:
     """Evenly spaced numbers, each with the decimals of their step."""
     if len(positions) < 2:
         return [typeset(brief(position, 12)) for position in positions]
-    step, size = abs(positions[1] - positions[0]), max(map(abs, positions))
-    # Two significant digits of ten steps are one digit of a step.
-    digits = RowDigits(size, (0.0, 10.1 * step))
-    digits.whole = False
+    step = float(f"{abs(positions[1] - positions[0]):.1e}")
+    digits = RowDigits(max(map(abs, positions)), (0.0, step))
+    # A step has one significant digit, and an interval's width is given two.
+    digits.whole, digits.decimals = False, max(digits.decimals - 1, 0)
     return [typeset(digits.number(0.0 if abs(p) < step / 1e3 else p)) for p in positions]
 
 
@@ -46,12 +46,19 @@ def ticks_of(axis: Axis, length: float, across: bool) -> Ticks:
     if axis.kind == "categories":
         return _of_categories(list(axis.categories), length, across)
     low, high = sorted(axis.limits)
-    for bins in range(int(np.clip(length / (2.6 if across else 1.8), 2, 8)), 0, -1):
-        found = _of_dates(low, high, bins) if axis.kind == "dates" else _of_numbers(axis, bins)
-        room = np.diff(found.positions).min(initial=high - low) / (high - low) * length
-        if room >= (widest(found.labels) + _GAP if across else LEADING):
-            break
-    return found
+
+    def crowding(ticks: Ticks) -> float:
+        room = np.diff(ticks.positions).min(initial=high - low) / (high - low) * length
+        return (widest(ticks.labels) + _GAP if across else LEADING) / room
+
+    most = int(np.clip(length / (2.6 if across else 1.8), 3, 8))
+    finest = _of_dates(low, high) if axis.kind == "dates" else _of_numbers(axis, most)
+    for bins in range(most, 1, -1) if axis.kind != "dates" else ():
+        found = _of_numbers(axis, bins)
+        if len(found.positions) > 1 and crowding(found) <= 1:
+            return found
+    every = math.ceil(crowding(finest))
+    return Ticks(finest.positions[::every], finest.labels[::every])
 
 
 def _of_numbers(axis: Axis, bins: int) -> Ticks:
@@ -65,11 +72,10 @@ def _of_numbers(axis: Axis, bins: int) -> Ticks:
     return Ticks(every[inside].tolist(), [labels[i] for i in inside], bins)
 
 
-def _of_dates(low: float, high: float, bins: int) -> Ticks:
+def _of_dates(low: float, high: float) -> Ticks:
     locator = dates.AutoDateLocator(minticks=3, maxticks=12, interval_multiples=False)
     every = np.asarray(locator.tick_values(dates.num2date(low), dates.num2date(high)))
     every = every[(every >= low) & (every <= high)]
-    every = every[:: max(1, math.ceil(len(every) / bins))]
     moments = dates.num2date(every)
     # Whole dates, as in the tables, less the parts that no tick needs.
     form = "%Y"

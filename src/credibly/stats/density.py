@@ -21,6 +21,7 @@ MOST_BARS = 120
 #: So many quantiles, of equal mass, stand in for the posterior.
 _PIECES = 1000
 _EVEN_POINTS = 250
+_MARGIN = 0.75
 #: Exact quantiles crowd towards the ends, where a density can change fastest.
 _EXACT_LEVELS = np.sin(np.linspace(0, np.pi / 2, 2 * _PIECES + 1)[1:-1]) ** 2
 
@@ -43,7 +44,7 @@ def density(
         three.
     ci_prob : float, default 0.95
     ci_kind : {"hdi", "eti", "hdr"}, default "hdi"
-        A heavy tail is followed for half this interval's width past its end, and no further.
+        A heavy tail is followed past this interval's end for three quarters of its width.
 
     Returns
     -------
@@ -75,12 +76,16 @@ def _describe(marginal: Marginal, prob: float, kind: str) -> Columns:
     at = (np.arange(_PIECES) + 0.5) / _PIECES
     if exact:
         at = _EXACT_LEVELS
-    elif marginal.draws >= _PIECES:
+    elif marginal.draws < _PIECES:
+        at = np.linspace(0, 1, _PIECES)
+    else:
         # A quantile between two draws could fall into an empty valley.
         at = np.round(at * (marginal.draws - 1)) / (marginal.draws - 1)
     quantiles, windows = marginal.quantile(at.tolist()), _windows(marginal, prob, kind)
     atoms, constant, discrete = marginal.shape().atoms, marginal.constant, marginal.discrete
     valleys = np.full((size, 1), np.nan) if exact else _valleys(marginal)
+    # The valley beside a point mass is none in the density of the rest.
+    valleys[~np.isnan(atoms[:, 0])] = np.nan
     x, height = np.full((2, size, POINTS), np.nan)
     bars, step = np.full((size, MOST_BARS, 2), np.nan), np.zeros(size)
     for i, own in enumerate(quantiles):
@@ -117,11 +122,11 @@ def _describe(marginal: Marginal, prob: float, kind: str) -> Columns:
 
 
 def _windows(marginal: Marginal, prob: float, kind: str) -> np.ndarray:
-    """The interval and any minor modes, with half their reach again on each side."""
+    """The interval and any minor modes, with a margin on each side."""
     ends = limits_of(marginal, np.array(max(prob, DEFAULT_PROB)), kind).reshape(marginal.size, -1)
     ends = np.hstack([ends, marginal.split_region(0.99).reshape(marginal.size, -1)])
     low, high = np.fmin.reduce(ends, axis=1), np.fmax.reduce(ends, axis=1)
-    margin = np.where((high > low) & (high - low < np.inf), (high - low) / 2, np.inf)
+    margin = np.where((high > low) & (high - low < np.inf), (high - low) * _MARGIN, np.inf)
     return np.nan_to_num(np.stack([low - margin, high + margin], axis=1), nan=np.inf)
 
 
@@ -201,8 +206,8 @@ def _bandwidths(points: np.ndarray, draws: float, span: float) -> np.ndarray:
     """A kernel's width for each of the ordered quantiles of one mode."""
     first, third = np.quantile(points, [0.25, 0.75])
     scale = min((third - first) / 1.349, points.std()) or points.std() or span / 100
-    usual = scale * max(draws * len(points) / _PIECES, 1.0) ** -0.2
-    rank, reach = np.arange(len(points)), max(len(points) // 25, 1)
+    usual = 1.3 * scale * max(draws * len(points) / _PIECES, 1.0) ** -0.2
+    rank, reach = np.arange(len(points)), max(len(points) // 15, 1)
     below, above = (rank - reach).clip(0), (rank + reach).clip(max=len(points) - 1)
     sparsity = (points[above] - points[below]) / np.maximum(above - below, 1)
     relative = np.nan_to_num(sparsity / np.median(sparsity), nan=1.0, posinf=1.0)

@@ -132,8 +132,8 @@ class Matplotlib(Dialect):
         drawn.set_label_text(string, size=SMALL * self.em, **properties)
 
     def finish(self, figure: Any, sheet: Sheet, targets: list[Any]) -> Any:
-        pad = 0.35 / self.ems_per_inch
-        figure.get_layout_engine().set(w_pad=pad, h_pad=pad, wspace=0, hspace=0)
+        pads = {"w_pad": 0.65 / self.ems_per_inch, "h_pad": 0.5 / self.ems_per_inch}
+        figure.get_layout_engine().set(**pads, wspace=0, hspace=0)
         if sheet.keys:
             legend = figure.legend(
                 [self._handle(mark) for mark, _ in sheet.keys],
