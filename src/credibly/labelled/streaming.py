@@ -21,9 +21,10 @@ def in_memory(variable: xr.Variable) -> bool:
     return variable._in_memory
 
 
-def _read(source: Source, variable: xr.Variable) -> np.ndarray:
-    axes = [variable.dims.index(dim) for dim in source.sample_dims + source.dims]
-    return variable.values.transpose(axes)
+def _read(source: Source, variable: xr.Variable, box: Box = ()) -> np.ndarray:
+    dims = source.sample_dims + source.dims
+    variable = variable.isel(dict(zip(dims, box, strict=True))) if box else variable
+    return variable.values.transpose([variable.dims.index(dim) for dim in dims])
 
 
 def slabs(source: Source, waiting: Callable[[float], None]) -> Iterator[tuple[np.ndarray, int]]:
@@ -43,9 +44,16 @@ def slabs(source: Source, waiting: Callable[[float], None]) -> Iterator[tuple[np
         # Indexing gives a new variable, so the caller's own does not cache what we read.
         part = variable.isel(dict(zip(source.dims, index, strict=False)))
         if stop - start <= 2 * most:
-            yield _read(source, part), start
+            yield _assembled(source, part), start
         else:
             yield from _regrouped(source, part, start, most, waiting)
+
+
+def _assembled(source: Source, part: xr.Variable) -> np.ndarray:
+    slab = np.empty([part.sizes[dim] for dim in source.sample_dims + source.dims], part.dtype)
+    for box in _whole_chunks(source, slab.shape):
+        slab[box] = _read(source, part, box)
+    return slab
 
 
 def _regrouped(
@@ -55,13 +63,9 @@ def _regrouped(
 
     Reading each slab from the trace instead would decode every chunk once for each slab.
     """
-    assert source.variable is not None
-    stored = source.variable.encoding.get("preferred_chunks", {})
-    dims, axes = source.sample_dims + source.dims, len(source.sample_dims)
-    shape = tuple(part.sizes[dim] for dim in dims)
-    chunk = [stored.get(dim, 1) for dim in dims]
-    # Zarr decodes the chunks of one read side by side, each with several copies of itself.
-    reads = _whole_chunks(shape, chunk, SLAB_BYTES // 4 // part.dtype.itemsize)
+    axes = len(source.sample_dims)
+    shape = tuple(part.sizes[dim] for dim in source.sample_dims + source.dims)
+    reads = _whole_chunks(source, shape)
     cuts = list(spans(shape[axes:], most))
     targets = [_box(shape, (slice(None),) * axes + index) for index, _, _ in cuts]
     # Unbuffered, so that a full disk shows when we write, and not again on closing.
@@ -69,7 +73,7 @@ def _regrouped(
         positions = []
         for box in reads:
             positions.append(spill.tell())
-            values = _read(source, part.isel(dict(zip(dims, box, strict=True))))
+            values = _read(source, part, box)
             for target in targets:
                 _spill(values[_within(box, target)], spill, source, part.nbytes)
             waiting(values.size / math.prod(shape[:axes]))
@@ -85,9 +89,17 @@ def _regrouped(
             del slab, piece
 
 
-def _whole_chunks(shape: tuple[int, ...], chunk: list[int], most: int) -> list[Box]:
-    """Boxes that cut no chunk, each of at most `most` values unless one chunk is larger."""
+def _whole_chunks(source: Source, shape: tuple[int, ...]) -> list[Box]:
+    """Boxes that cut no stored chunk, and each decode few chunks, or one large one.
+
+    Zarr decodes the chunks of one read side by side, and whole, however little of them we want.
+    """
+    assert source.variable is not None
+    stored = source.variable.encoding.get("preferred_chunks", {})
+    chunk = [stored.get(dim, 1) for dim in source.sample_dims + source.dims]
     steps = [min(step, size) for step, size in zip(chunk, shape, strict=True)]
+    chunks_a_read = SLAB_BYTES // 4 // (math.prod(chunk) * source.variable.dtype.itemsize)
+    most = chunks_a_read * math.prod(steps)
     for axis in reversed(range(len(shape))):
         steps[axis] = min(shape[axis], steps[axis] * max(1, most // math.prod(steps)))
     sides = [

@@ -68,6 +68,11 @@ def run_all(work: Callable[[T], None], items: Sequence[T], between: Callable[[],
         raise failures[0]
 
 
+def in_notebook() -> bool:
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return hasattr(shell, "kernel")
+
+
 class Progress:
     """A bar that appears after two seconds, in a terminal or a notebook only."""
 
@@ -95,7 +100,7 @@ class Progress:
                 total=self.total,
                 initial=done,
                 leave=False,
-                disable=False if "ipykernel.zmqshell" in sys.modules else None,
+                disable=False if in_notebook() else None,
                 bar_format="credibly {percentage:3.0f}%|{bar}| {remaining} left",
             )
         self._bar.update(done - self._bar.n)

@@ -1,0 +1,1 @@
+"""The ROPE dashboard: widgets bound to the public functions."""

@@ -1,0 +1,71 @@
+"""The `credibly` command. Nothing heavy is imported until the arguments have been parsed."""
+
+import os
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from .parser import build_parser
+
+#: What a shell reports for a command that a signal ended.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+#: The library's messages name its keywords. Here they name the options.
+_OPTIONS = {
+    "`ci_prob`": "--prob",
+    "`rope`": "--rope",
+    "`null`": "--null",
+    "`threshold`": "--threshold",
+    "`coords`": "--coord",
+    "`var_names`": "--var",
+    "`circular`": "--circular",
+    "`labels`": "--rename",
+    "`columns`": "--columns",
+    "`digits`": "--digits",
+    "skipna=True": "--skipna",
+    "var_names=['~name']": "--var '~name'",
+    "np.inf": "inf",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    options = build_parser().parse_args(argv)
+    try:
+        from . import commands
+
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            getattr(commands, options.command)(options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        _say("interrupted")
+        return _INTERRUPTED
+    except BrokenPipeError:
+        _drop_output()
+        return _PIPE_CLOSED
+    except Exception as error:
+        if options.traceback:
+            raise
+        expected = isinstance(error, ValueError | TypeError | OSError | ImportError)
+        _say(f"error: {error}" if expected else f"error: {error!r}. --traceback shows where.")
+        return 1
+    return 0
+
+
+def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
+    _say(f"warning: {message}")
+
+
+def _say(message: str) -> None:
+    for keyword, option in _OPTIONS.items():
+        message = message.replace(keyword, option)
+    print("credibly:", re.sub(r"\s*\n\s*", " ", message), file=sys.stderr)
+
+
+def _drop_output() -> None:
+    """Python flushes stdout again on exit, and would complain of the closed pipe."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,166 @@
+"""Each command turns its options into a call of the public functions."""
+
+import inspect
+import sys
+import tempfile
+from argparse import Namespace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import credibly as cr
+
+from ..display.saving import replacing
+from ..labelled.inputs import unpack
+from ..messages import listed
+
+_REPORT_SUFFIXES = {".txt": "text", ".md": "markdown", ".qmd": "markdown", ".tex": "latex"}
+
+
+def summary(options: Namespace) -> None:
+    data, keywords = _analysis(options)
+    result = cr.summary(
+        data, diagnostics=not options.no_diagnostics, mc_error=options.mc_error, **keywords
+    )
+    columns = options.columns and [name.strip() for name in options.columns.split(",")]
+    look = _given(options, "caption", "label", "digits") | _labels(options)
+    table = cr.table(result, columns=columns, **look)
+    if _to_file(options):
+        table.save(options.output, format=options.format)
+    else:
+        sys.stdout.write(_ended(table.render(options.format or "text")))
+
+
+def report(options: Namespace) -> None:
+    format = options.format or "text"
+    if _to_file(options) and not options.format:
+        format = _REPORT_SUFFIXES.get(Path(options.output).suffix.lower(), "")
+        if not format:
+            raise ValueError(
+                f"The name {options.output} does not say which format to write. End it in one of "
+                f"{listed(_REPORT_SUFFIXES)}, or give --format."
+            )
+    data, keywords = _analysis(options)
+    keywords |= _given(options, "audience", "model", "prior") | _labels(options)
+    prose = _ended(cr.report(data, format=format, **keywords))
+    if _to_file(options):
+        with replacing(options.output) as scratch:
+            scratch.write_text(prose, encoding="utf-8")
+    else:
+        sys.stdout.write(prose)
+
+
+def plot(options: Namespace) -> None:
+    if not _to_file(options) and sys.stdout.isatty():
+        raise ValueError("A terminal cannot show a figure. Name a file, as in -o figure.pdf.")
+    suffix = Path(options.output).suffix.lower() if _to_file(options) else ".svg"
+    suffix = f".{options.format}" if options.format else suffix
+    draw = getattr(cr, f"plot_{options.type.replace('-', '_')}")
+    data, keywords = _analysis(options)
+    keywords |= _labels(options) | ({"figsize": tuple(options.size)} if options.size else {})
+    if unused := [name for name in keywords if name not in inspect.signature(draw).parameters]:
+        raise ValueError(f"--type {options.type} has no use for `{unused[0]}`. Leave it out.")
+    figure = draw(data, backend=_backend(suffix), **keywords)
+    if _to_file(options) and not options.format:
+        cr.save_figure(figure, options.output, options.dpi)
+        return
+    with tempfile.TemporaryDirectory(prefix="credibly-") as folder:
+        cr.save_figure(figure, saved := Path(folder, f"figure{suffix}"), options.dpi)
+        picture = saved.read_bytes()
+    if _to_file(options):
+        with replacing(options.output) as scratch:
+            scratch.write_bytes(picture)
+    else:
+        sys.stdout.buffer.write(picture)
+
+
+def dashboard(options: Namespace) -> None:
+    _without_windows()
+    if options.rope_for and not options.files:
+        raise ValueError("--rope-for needs a trace. For the binomial trial, use --rope.")
+    data = cr.load(options.files) if options.rope_for else None
+    cr.dashboard(
+        options.files or None,
+        **_question(options, data),
+        serve=True,
+        port=options.port,
+        open_browser=not options.no_browser,
+    )
+
+
+def _given(options: Namespace, *names: str) -> dict[str, Any]:
+    """Options that were left out keep the function's own default."""
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def _labels(options: Namespace) -> dict[str, Any]:
+    return {"labels": dict(options.rename)} if options.rename else {}
+
+
+def _question(options: Namespace, data: Any) -> dict[str, Any]:
+    keywords = _given(options, "group", "ci_kind") | _per_variable(options, "rope", data)
+    if options.var:
+        keywords["var_names"] = options.var
+    if options.prob:
+        keywords["ci_prob"] = options.prob if options.prob[1:] else options.prob[0]
+    return keywords
+
+
+def _per_variable(options: Namespace, name: str, data: Any) -> dict[str, Any]:
+    for_all, named = getattr(options, name), getattr(options, f"{name}_for")
+    if named is None:
+        return _given(options, name)
+    if for_all is None:
+        return {name: named}
+    variables: Any = unpack(data, options.group)[0][0]
+    return {name: dict.fromkeys(variables, for_all) | named}
+
+
+def _analysis(options: Namespace) -> tuple[Any, dict[str, Any]]:
+    if _to_file(options):
+        _check_output(options)
+    data = cr.load(options.files)
+    keywords = _question(options, data) | _given(options, "filter_vars", "circular")
+    for name in ("null", "threshold"):
+        keywords |= _per_variable(options, name, data)
+    for dim, label in options.coord or ():
+        keywords.setdefault("coords", {}).setdefault(dim, []).append(label)
+    switches = (
+        ("skipna", "skipna", True),
+        ("by_chain", "dim", "draw"),
+        ("exp", "transform", np.exp),
+    )
+    keywords |= {name: value for option, name, value in switches if getattr(options, option)}
+    return data, keywords
+
+
+def _to_file(options: Namespace) -> bool:
+    return options.output not in (None, "-")
+
+
+def _check_output(options: Namespace) -> None:
+    output = Path(options.output).expanduser()
+    if output.exists() and any(Path(f).exists() and output.samefile(f) for f in options.files):
+        raise ValueError(f"{output} is an input, and would be overwritten. Give -o another name.")
+
+
+def _ended(text: str) -> str:
+    return text if text.endswith("\n") else text + "\n"
+
+
+def _backend(suffix: str) -> str:
+    if suffix != ".html":
+        _without_windows()
+        return "matplotlib"
+    for backend in ("plotly", "bokeh"):
+        if find_spec(backend):
+            return backend
+    raise ImportError("A figure as HTML needs Plotly: pip install 'credibly[plotly]'")
+
+
+def _without_windows() -> None:
+    import matplotlib
+
+    matplotlib.use("agg")
