@@ -23,3 +23,10 @@ def test_a_pymc_fit_gives_the_exact_posterior(fit):
         np.testing.assert_allclose(found[name], exact[name], atol=0.04)
     assert found["decision"] == "undecided"
     assert found["r_hat"] < 1.02
+
+
+def test_the_report_reads_the_model(fit):
+    text = cr.report(fit[1], model=fit[0], null=0.5)
+    assert "Model: responders ~ Binomial(20, rate). Prior: rate ~ Beta(1, 1)." in text
+    assert "2 chains of 1,000 draws" in text
+    assert "missing" not in text

@@ -10,6 +10,7 @@ METHODS = (
     "bayes_factor",
     "compare_intervals",
     "contrast",
+    "density",
     "direction",
     "eti",
     "hdi",

@@ -45,7 +45,7 @@ def math_as_unicode(latex: str) -> list[tuple[str, str]]:
     pieces = [(parts[0], "")]
     for place, script, rest in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         pieces += [(script, place), (rest, "")]
-    return [(convert(piece), place) for piece, place in pieces if piece]
+    return [(convert(piece).replace("-", "−"), place) for piece, place in pieces if piece]
 
 
 def plain(text: str) -> str:
@@ -95,7 +95,9 @@ def row_names(
     return names
 
 
-def check_labels(labels: Mapping[str, str] | None, *summaries: xr.Dataset) -> None:
+def check_labels(
+    labels: Mapping[str, Any] | None, *summaries: xr.Dataset, keyword: str = "labels"
+) -> None:
     """A misspelt key of `labels` would otherwise leave a row unrenamed in silence."""
     if labels:
         known = {
@@ -103,4 +105,4 @@ def check_labels(labels: Mapping[str, str] | None, *summaries: xr.Dataset) -> No
         }
         for name in labels:
             if name not in known:
-                raise unknown("name in `labels`:", name, known)
+                raise unknown(f"name in `{keyword}`:", name, known)

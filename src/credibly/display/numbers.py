@@ -8,7 +8,7 @@ _MOST_EXTRA_DIGITS = 17
 
 
 class RowDigits:
-    """The digits of one row: two significant digits of its interval's width, or more.
+    """The digits of one row: two significant digits of half its interval's width.
 
     `marks` are the values whose side a limit must show: the null and the ends of the ROPE.
     `decimals` fixes the number of decimals instead.
@@ -36,7 +36,7 @@ class RowDigits:
         self.exponent = 0
         self.decimals = decimals or 0
         if decimals is None and width:
-            self.decimals = 1 - math.floor(math.log10(width) + 1e-9)
+            self.decimals = 1 - math.floor(math.log10(width / 2) + 1e-9)
             if 0 < size < 1e-4 or (size >= 1e7 and self.decimals < -3):
                 self.exponent = math.floor(math.log10(size))
                 self.decimals += self.exponent

@@ -70,9 +70,7 @@ def _over_rows(source: Source, value: Any, keyword: str, named: bool) -> np.ndar
             raise unknown(f"dim of {str(source.name)!r} in `{keyword}`:", lacking[0], source.dims)
         if lacking:
             return None
-        variable = matched(value, source.dataset, source.whole, f"`{keyword}`")
-        sizes = dict(zip(source.dims, source.shape, strict=True))
-        values = np.asarray(variable.set_dims(sizes).transpose(*source.dims).values, float).ravel()
+        values = source.per_row(matched(value, source.dataset, source.whole, f"`{keyword}`"))
     elif isinstance(value, Real) or (isinstance(value, np.ndarray) and value.ndim == 0):
         values = np.full(source.size, float(value))
     else:

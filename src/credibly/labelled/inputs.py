@@ -1,6 +1,7 @@
 """Turn each kind of input into Datasets and distributions."""
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -35,7 +36,7 @@ class Labelled:
     distribution
         From SciPy or PreliZ.
     like : DataArray
-        Any array with the parameters' shape, whose dims and coords are taken.
+        Any array with the parameters' shape, whose name, dims and coords are taken.
     """
 
     def __init__(self, distribution: Any, like: xr.DataArray) -> None:
@@ -50,15 +51,24 @@ class Labelled:
         return f"Labelled({self.distribution!r}, over {dict(self.like.sizes)})"
 
 
+class ExactModel(ABC):
+    """A model whose groups are distributions. It goes wherever a trace does."""
+
+    @abstractmethod
+    def groups(self) -> dict[str, Any]:
+        """For each group that exists, a distribution or a dict of them."""
+
+
 def is_exact(data: object) -> bool:
     return isinstance(data, Labelled) or is_distribution(data)
 
 
 def is_trace(data: object) -> bool:
-    """Whether the data has groups: a DataTree with children, or an InferenceData."""
+    """Whether the data has groups: a DataTree with children, an InferenceData, a model."""
     if isinstance(data, xr.DataTree):
         return bool(data.children)
-    return any(kind.__name__ == "InferenceData" for kind in type(data).__mro__)
+    inference_data = any(kind.__name__ == "InferenceData" for kind in type(data).__mro__)
+    return inference_data or isinstance(data, ExactModel)
 
 
 def is_several_fits(data: object) -> bool:
@@ -75,23 +85,23 @@ def groups_of(data: Any) -> list[str]:
     return list(data.children if isinstance(data, xr.DataTree) else data.groups())
 
 
-def group_of(trace: Any, group: str) -> xr.Dataset:
+def group_of(trace: Any, group: str) -> Any:
     groups = groups_of(trace)
     if group not in groups:
         advice = f" In PyMC, make it with {_HOW_TO_MAKE[group]}." if group in _HOW_TO_MAKE else ""
-        if advice:
+        if advice and not isinstance(trace, ExactModel):
             raise UnknownNameError(
                 f"There is no group {group!r}. The groups are: {', '.join(groups) or 'none'}.{advice}"
             )
         raise unknown("group", group, groups)
-    found = trace[group]
+    found = (trace.groups() if isinstance(trace, ExactModel) else trace)[group]
     return found.to_dataset() if isinstance(found, xr.DataTree) else found
 
 
 def unpack(data: Any, group: str | None) -> tuple[list[xr.Dataset | tuple[Hashable, Any]], bool]:
     """The Datasets and named distributions in `data`, and whether it was a single variable."""
     if is_trace(data):
-        return [group_of(data, group or "posterior")], False
+        return unpack(group_of(data, group or "posterior"), None)
     if isinstance(data, xr.DataTree):
         return [data.to_dataset()], False
     if isinstance(data, xr.Dataset):
@@ -105,8 +115,9 @@ def unpack(data: Any, group: str | None) -> tuple[list[xr.Dataset | tuple[Hashab
         )
     if isinstance(data, Mapping):
         return [_single(name, value) for name, value in data.items()], False
-    named = isinstance(data, xr.DataArray | pd.Series) and data.name is not None
-    return [_single(data.name if named else UNNAMED, data)], True
+    named = data.like if isinstance(data, Labelled) else data
+    name = named.name if isinstance(named, xr.DataArray | pd.Series) else None
+    return [_single(UNNAMED if name is None else name, data)], True
 
 
 def _single(name: Hashable, data: Any) -> xr.Dataset | tuple[Hashable, Any]:

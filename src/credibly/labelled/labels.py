@@ -72,9 +72,12 @@ def subset(dataset: xr.Dataset, coords: Mapping[Hashable, Any]) -> xr.Dataset:
 
 
 def matched(
-    given: xr.DataArray, target: xr.Dataset, whole: xr.Dataset, what: str, extra: bool = False
+    given: xr.DataArray, target: xr.Dataset, whole: xr.Dataset, what: str, partial: bool = False
 ) -> xr.Variable:
-    """`given` in the order of `target`, a subset of `whole`. `extra` labels may be allowed."""
+    """`given` in the order of `target`, a subset of `whole`.
+
+    If it is `partial`, it may have other labels too, and is NaN where it lacks one.
+    """
     variable = given.variable
     for dim in given.dims:
         own, wanted = index_of(given, dim), index_of(target, dim)
@@ -101,13 +104,15 @@ def matched(
             wanted = wanted.astype(np.result_type(own.dtype, wanted.dtype))
         known = texts(index_of(whole, dim).astype(wanted.dtype))
         strangers = own_texts.difference(known, sort=False)
-        if len(strangers) and not extra:
+        if len(strangers) and not partial:
             raise unknown(f"label of {dim!r} in {what}:", strangers[0], known)
         found = own_texts.get_indexer(pd.Index(texts(wanted)))
-        if (found < 0).any():
+        if (found < 0).all() or ((found < 0).any() and not partial):
             raise ValueError(
                 f"{what} has no value for the label {texts(wanted)[(found < 0).argmax()]!r} of "
                 f"{dim!r}. Give one for each label, or leave labels out with `coords`."
             )
         variable = variable.isel({dim: found})
+        if (found < 0).any():
+            variable = variable.astype(float).where(xr.Variable([dim], found >= 0))
     return variable

@@ -15,7 +15,6 @@ from .source import Selection, Source
 from .streaming import SLAB_BYTES, in_memory, slabs
 from .workers import Progress, run_all
 
-
 # Once it has freed an array this large, glibc keeps smaller ones for reuse. Otherwise it hands each
 # block's scratch back to the system, and faulting that in again doubles the time of a summary.
 np.empty(30 << 20, np.uint8)

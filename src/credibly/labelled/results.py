@@ -8,6 +8,9 @@ import xarray as xr
 
 from .source import Selection
 
+#: The attribute that names the call which made a result, for `table` and `report`.
+RESULT = "credibly"
+
 Result = xr.Dataset | xr.DataArray
 
 
@@ -72,6 +75,17 @@ def _refuse_clashes(selection: Selection, coords: xr.Coordinates, new: Mapping[s
                 f"The name {name!r} in your data clashes with the dim {name!r} of the result. "
                 f'Rename it, as in .rename({name}="{name}_"), or use `summary`.'
             )
+
+
+def along_statistic(columns: Mapping[str, Any], attrs: Mapping[str, Any]) -> Result:
+    """Results of the same kind, joined along the dim `statistic`."""
+    first = next(iter(columns.values()))
+    parts = [xr.zeros_like(first, dtype=float) + column for column in columns.values()]
+    joined = xr.concat(parts, "statistic", coords="minimal", compat="override", join="exact")
+    joined = joined.assign_coords(statistic=list(columns)).transpose(..., "statistic")
+    if isinstance(joined, xr.Dataset):
+        joined = joined.map(lambda variable: variable.drop_attrs().assign_attrs(attrs))
+    return joined.drop_attrs(deep=False).assign_attrs(attrs)
 
 
 def as_text(codes: Any, word: Callable[[int], str], longest: int) -> Any:

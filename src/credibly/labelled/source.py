@@ -49,6 +49,11 @@ class Source:
     def rows(self) -> slice:
         return slice(self.start, self.start + self.size)
 
+    def per_row(self, values: xr.Variable) -> np.ndarray:
+        """One float for each row, from values along some of the dims."""
+        spread = values.set_dims(dict(zip(self.dims, self.shape, strict=True)))
+        return np.asarray(spread.transpose(*self.dims).values, float).ravel()
+
     def dim_labels(self, pooled: bool = False, whole: bool = False) -> dict[Hashable, list[str]]:
         """The text of each label of each dim. `pooled` leaves out a chain dim that was kept."""
         dataset = self.whole if whole else self.dataset

@@ -74,6 +74,13 @@ class Marginal(ABC):
         high = np.where(high == np.inf, high, np.nextafter(high, -np.inf))
         return self.masses(low, high)[:, 1]
 
+    def height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The density at a point, and whether too few draws lie near for more than an upper bound.
+
+        `side` is 1 or -1 where the point is the lower or upper bound of the support, else 0.
+        """
+        return np.full(self.size, np.nan), np.zeros(self.size, bool)
+
     def extent(self) -> np.ndarray:
         """The least and the greatest value, shape (size, 2)."""
         return self.quantile((0.0, 1.0))

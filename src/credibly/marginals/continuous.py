@@ -46,6 +46,11 @@ class Continuous(Exact):
     def _density(self, x: np.ndarray) -> np.ndarray:
         return self._over(self.law.density, x)
 
+    def height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        # At a bound, two densities may both be 0 or inf and still have a ratio just inside it.
+        inside = at + side * 1e-12 * np.where(at == 0, 1e-6, np.abs(at))
+        return self._density(inside), np.zeros(self.size, bool)
+
     def shortest(self, prob: float) -> np.ndarray:
         """Search the mass left below, for the least width: there the ends are equally dense."""
         outside, law = 1 - prob, self.law

@@ -10,7 +10,7 @@ from ..kernels import modes, regions
 from ..kernels import rows as passes
 from ..kernels.ordering import sort_rows
 from .base import Marginal, Shape, tail_levels
-from .peak import fitted_peak
+from .local_fit import fitted_height, fitted_peak
 
 #: Counts of draws closer than this are equal: 0.57 * 100 is 57.
 SLIP = 1e-7
@@ -125,6 +125,9 @@ class Sample(Marginal):
             return found.commonest
         peak = fitted_peak(self)
         return np.where(counted, found.commonest, np.where(self.discrete, peak.round(), peak))
+
+    def height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return fitted_height(self, self.like(np.abs(self.rows - at[:, None])), at, side)
 
     def reruns(self, count: int) -> Iterator[tuple[int, Marginal, float]]:
         """A circular block bootstrap (Politis and Romano 1992), with blocks as long as needed."""

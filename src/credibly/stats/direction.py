@@ -8,7 +8,7 @@ from ..labelled.arguments import nulls, per_row
 from ..labelled.evaluate import Columns
 from ..labelled.mapper import map_rows
 from ..labelled.options import Options, takes_options
-from ..labelled.results import Result, relabel
+from ..labelled.results import RESULT, Result, relabel
 from ..labelled.select import select
 from ..marginals.base import Marginal
 from .intervals import LIGHT_BLOCK
@@ -59,9 +59,8 @@ def probability(
         return {"mass": marginal.between(low, high)}
 
     bounds = {"low": low[rows], "high": high[rows]}
-    return relabel(
-        selection, map_rows(selection, statistic, bounds, block_values=LIGHT_BLOCK)["mass"]
-    )
+    found = map_rows(selection, statistic, bounds, block_values=LIGHT_BLOCK)
+    return relabel(selection, found["mass"], attrs={RESULT: "probability"})
 
 
 @takes_options
@@ -90,6 +89,5 @@ def direction(data: Any, null: Any = None, **options: Unpack[Options]) -> Result
         {"null": nulls(selection, null)},
         block_values=LIGHT_BLOCK,
     )
-    return relabel(
-        selection, found["sides"], {"statistic": ["p_below", "p_equal", "p_above", "pd"]}
-    )
+    added = {"statistic": ["p_below", "p_equal", "p_above", "pd"]}
+    return relabel(selection, found["sides"], added, attrs={RESULT: "direction"})

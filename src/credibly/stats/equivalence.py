@@ -9,7 +9,7 @@ from ..labelled.arguments import levels, ropes
 from ..labelled.evaluate import Columns
 from ..labelled.mapper import least_draws, map_rows
 from ..labelled.options import Options, takes_options
-from ..labelled.results import Result, as_text, relabel
+from ..labelled.results import RESULT, Result, as_text, relabel
 from ..labelled.select import select
 from ..labelled.source import Selection
 from ..marginals.base import Marginal
@@ -50,6 +50,13 @@ def decision_words(codes: Any, low: np.ndarray) -> Any:
     """Codes of shape (rows, levels) as words; a row without a ROPE has none."""
     codes = np.where(np.isnan(low)[:, None], 4, np.where(np.isnan(codes), 3, codes))
     return as_text(codes, DECISIONS.__getitem__, max(map(len, DECISIONS)))
+
+
+def excludes(result: xr.Dataset) -> xr.DataArray:
+    """Whether each interval of a finished result leaves out its null."""
+    lower, upper, null = result["ci_lower"], result["ci_upper"], result["null"]
+    holds = (lower <= null) * 1 + (null <= upper) + (lower > upper) >= 2  # An arc may wrap.
+    return ~(holds.any("segment") if "segment" in holds.dims else holds)
 
 
 def _with_rope(data: Any, rope: Any, options: Options) -> tuple[Selection, Columns]:
@@ -106,7 +113,9 @@ def rope(
 
     found = map_rows(selection, statistic, ends, enough=least_draws(prob), block_values=LIGHT_BLOCK)
     added = {"statistic": ["p_below", "p_inside", "p_above", "ci_inside"]}
-    return relabel(selection, found["found"], added, prob=prob, attrs={"ci_kind": kind})
+    return relabel(
+        selection, found["found"], added, prob=prob, attrs={RESULT: "rope", "ci_kind": kind}
+    )
 
 
 @takes_options
@@ -154,7 +163,7 @@ def rope_decision(
                 "so the decision cannot be trusted. See `summary`, and sample again."
             )
     words = decision_words(found["decision"], ends["low"])
-    return relabel(selection, words, prob=prob, attrs={"ci_kind": kind})
+    return relabel(selection, words, prob=prob, attrs={RESULT: "decision", "ci_kind": kind})
 
 
 def conventional_rope(scale: str, outcome: Any = None) -> tuple[float, float]:

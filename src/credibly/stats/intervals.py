@@ -8,7 +8,7 @@ from ..labelled.arguments import levels
 from ..labelled.evaluate import Columns
 from ..labelled.mapper import least_draws, map_rows
 from ..labelled.options import Options, takes_options
-from ..labelled.results import Result, relabel, used_segments
+from ..labelled.results import RESULT, Result, relabel, used_segments
 from ..labelled.select import select
 from ..labelled.source import Selection
 from ..marginals.base import Marginal
@@ -40,7 +40,7 @@ def mass_within(marginal: Marginal, limits: np.ndarray) -> np.ndarray:
     return mass.reshape(limits.shape[:-1])
 
 
-def interval(selection: Selection, prob: Any, kind: str) -> Result:
+def interval(selection: Selection, prob: Any, kind: str, result: str = "interval") -> Result:
     prob = levels(prob)
 
     def statistic(marginal: Marginal) -> Columns:
@@ -55,7 +55,7 @@ def interval(selection: Selection, prob: Any, kind: str) -> Result:
     if kind == "hdr":
         limits = limits[:, :, : used_segments(limits)]
         added = {"segment": range(limits.shape[2]), "statistic": ["lower", "upper", "mass"]}
-    return relabel(selection, limits, added, prob=prob, attrs={"ci_kind": kind})
+    return relabel(selection, limits, added, prob=prob, attrs={RESULT: result, "ci_kind": kind})
 
 
 @takes_options
@@ -138,7 +138,8 @@ def mode(data: Any, **options: Unpack[Options]) -> Result:
         A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
     """
     selection = select(data, **options)
-    return relabel(selection, map_rows(selection, lambda found: {"mode": found.mode()})["mode"])
+    found = map_rows(selection, lambda marginal: {"mode": marginal.mode()})
+    return relabel(selection, found["mode"], attrs={RESULT: "mode"})
 
 
 @takes_options
@@ -173,4 +174,6 @@ def compare_intervals(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Opt
     parts = ("lower", "upper", "width", "holds_mode")
     names = [f"{kind}_{part}" for kind in ("eti", "hdi") for part in parts] + ["hdi_shorter_by"]
     found = map_rows(selection, statistic, enough=least_draws(prob))["found"]
-    return relabel(selection, found, {"statistic": names}, prob=prob)
+    return relabel(
+        selection, found, {"statistic": names}, prob=prob, attrs={RESULT: "compare_intervals"}
+    )

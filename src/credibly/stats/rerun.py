@@ -5,10 +5,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from ..labelled.arguments import levels, nulls, ropes
-from ..labelled.evaluate import Columns
 from ..labelled.mapper import least_draws, map_rows
 from ..labelled.options import Options, takes_options
-from ..labelled.results import Result, relabel
+from ..labelled.results import RESULT, Result, relabel
 from ..labelled.select import select
 from ..marginals.base import Marginal
 from .direction import sides_of
@@ -107,4 +106,6 @@ def mc_error(
         enough=least_draws(prob),
     )
     added = {"statistic": ERRORS}
-    return relabel(selection, found["errors"], added, prob=prob, attrs={"ci_kind": kind})
+    return relabel(
+        selection, found["errors"], added, prob=prob, attrs={RESULT: "mc_error", "ci_kind": kind}
+    )

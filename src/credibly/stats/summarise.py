@@ -7,9 +7,10 @@ import xarray as xr
 
 from ..labelled.arguments import levels, nulls, per_row, ropes
 from ..labelled.evaluate import DRAWS, MISSING, Columns
+from ..labelled.inputs import is_trace
 from ..labelled.mapper import least_draws, map_rows
 from ..labelled.options import Options, takes_options
-from ..labelled.results import used_segments
+from ..labelled.results import RESULT, used_segments
 from ..labelled.rows import as_rows
 from ..labelled.select import select
 from ..marginals.base import Diagnostics, Marginal
@@ -130,7 +131,9 @@ def summary(
         "missing draws": found[MISSING] == 1,
         "not converged": found["r_hat"] > R_HAT_LIMIT,
         "few draws": (found[DRAWS] > 0) & (found[DRAWS] < least_draws(prob)),
-        "one-sided prior": one_sided_prior(data, selection, given["null"], suspect),
+        "one-sided prior": one_sided_prior(
+            data, options.get("group"), selection, given["null"], suspect
+        ),
         "unstable decision": mc_error and (found["errors"][..., 4] < STABLE_DECISION).any(axis=1),
     }
     columns["notes"] = (), note_words(sum((BIT[note] * on for note, on in raised.items()), flags))
@@ -139,7 +142,9 @@ def summary(
     facts["n_draws"] = found[DRAWS]
     if threshold is not None:
         facts["threshold"] = given["threshold"]
-    attrs: dict[str, Any] = {"ci_kind": kind}
+    attrs: dict[str, Any] = {RESULT: "summary", "ci_kind": kind}
+    if options.get("group") and is_trace(data):
+        attrs["group"] = options["group"]
     if any(source.treatment.weights is not None and source.law is None for source in selection):
         attrs["weighted"] = 1
     added = {"ci_prob": prob, "segment": np.arange(limits.shape[2]) if kind == "hdr" else None}

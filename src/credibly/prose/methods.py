@@ -1,0 +1,146 @@
+"""The methods paragraph: what the user and the trace say, and a mark for what neither does."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ..display import numbers
+from ..display.names import literal, marked
+from ..display.records import Records
+from ..labelled.inputs import group_of, groups_of
+from ..stats.notes import R_HAT_LIMIT
+from .claims import KINDS, joined
+
+_LIBRARIES = {"pymc": "PyMC", "numpyro": "NumPyro", "cmdstan": "CmdStan", "bambi": "Bambi"}
+
+
+def _missing(what: str) -> str:
+    return f"[missing: {what}]"
+
+
+def _sentence(words: str) -> str:
+    return words if words.endswith((".", "!", "?")) else f"{words}."
+
+
+def _pymc_terms(model: Any) -> tuple[str, str]:
+    """The likelihood and the priors, as PyMC prints them."""
+    model = getattr(getattr(model, "backend", None), "model", model)  # Bambi wraps one.
+    if not hasattr(model, "free_RVs"):
+        raise TypeError(
+            f"`model` is your own words, or a PyMC or built Bambi model; got {type(model)}."
+        )
+    terms = {}
+    for line in model.str_repr().splitlines():
+        name, sign, rest = " ".join(line.split()).partition(" ~ ")
+        terms[name] = f"{name}{sign}{rest}"
+    likelihood, priors = (
+        [
+            literal(terms.get(variable.name) or _missing(f"the distribution of {variable.name}"))
+            for variable in variables
+        ]
+        for variables in (model.observed_RVs, model.free_RVs)
+    )
+    likelihood += [f"a potential, {literal(term.name)}" for term in model.potentials]
+    return joined(likelihood), joined(priors)
+
+
+def _group(data: Any, name: str) -> xr.Dataset | None:
+    found = group_of(data, name) if name in groups_of(data) else None
+    return found if isinstance(found, xr.Dataset) else None
+
+
+def _setting(
+    data: Any, model: Any, prior: Any, observations: str | None, math: bool
+) -> Iterator[str]:
+    of_model, of_prior, of_data = data.described() if hasattr(type(data), "described") else [""] * 3
+    if isinstance(model, str):
+        of_model = marked(model, math)
+    elif model is not None:
+        of_model, of_prior = _pymc_terms(model)
+    if prior is not None:
+        of_prior = marked(prior, math)
+    yield _sentence(f"Model: {of_model or _missing('the model')}")
+    yield _sentence(f"Prior: {of_prior or _missing('the prior')}")
+    observed = _group(data, "observed_data")
+    if observations:
+        of_data = marked(observations, math)
+    elif observed:
+        sizes = {literal(name): values.size for name, values in observed.items()}
+        of_data = joined(
+            [f"{n:,} observation{'s' * (n != 1)} of {name}" for name, n in sizes.items()]
+        )
+    yield _sentence(f"Data: {of_data or _missing('the data')}")
+
+
+def _software(attrs: Any, key: str) -> str:
+    name = literal(attrs[key])
+    return f"{_LIBRARIES.get(name.lower(), name)} {literal(attrs.get(f'{key}_version', _missing('version')))}"
+
+
+def _sampling(data: Any, records: Records) -> Iterator[str]:
+    posterior = _group(data, records.attrs.get("group", "posterior"))
+    if posterior is None and isinstance(data, xr.Dataset | xr.DataArray | xr.DataTree):
+        posterior = data  # type: ignore[assignment]
+    attrs, sizes = (getattr(posterior, name, {}) for name in ("attrs", "sizes"))
+    software = (
+        _software(attrs, "inference_library")
+        if "inference_library" in attrs
+        else _missing("the sampler")
+    )
+    software += (
+        f" through {_software(attrs, 'modeling_interface')}"
+        if "modeling_interface" in attrs
+        else ""
+    )
+    software += f" ({literal(attrs['inference_method'])})" if "inference_method" in attrs else ""
+    if "chain" in sizes and "draw" in sizes and "parameter" not in sizes:
+        run = f"{sizes['chain']} chain{'s' * (sizes['chain'] != 1)} of {sizes['draw']:,} draws"
+    else:
+        draws = records.values("n_draws")
+        run = f"{draws[draws < np.inf].max():,.0f} {'effective ' * ('weighted' in records.attrs)}draws"
+    run += f" after {int(attrs['tuning_steps']):,} tuning steps" if "tuning_steps" in attrs else ""
+    yield f"The {records.of} was sampled with {software}: {run}."
+    if records.attrs.get("weighted"):
+        yield "The draws were weighted."
+    statistics = _group(data, "sample_stats")
+    if statistics is None or "diverging" not in statistics:
+        yield f"Divergences: {_missing('not recorded')}."
+    elif count := int(statistics["diverging"].sum()):
+        yield f"There {'was 1 divergence' if count == 1 else f'were {count:,} divergences'}, which can bias the estimates."
+    else:
+        yield "There were no divergences."
+    r_hat, bulk, tail = (records.values(name) for name in ("r_hat", "ess_bulk", "ess_tail"))
+    worst = (
+        [f"the largest R-hat is {numbers.fixed(np.nanmax(r_hat), 3)}"]
+        if not np.isnan(r_hat).all()
+        else []
+    )
+    if not np.isnan(bulk).all():
+        worst.append(
+            f"the smallest effective sample size is {np.nanmin(bulk):,.0f} in the bulk and {np.nanmin(tail):,.0f} in the tails"
+        )
+    yield (
+        f"Among the parameters reported, {joined(worst)}."
+        if worst
+        else f"R-hat and effective sample size: {_missing('not computed')}."
+    )
+    if (r_hat > R_HAT_LIMIT).any():
+        yield f"An R-hat above {R_HAT_LIMIT} means that the chains have not converged."
+
+
+def methods_paragraph(
+    data: Any, records: Records, model: Any, prior: Any, observations: str | None, math: bool
+) -> str:
+    sentences = list(_setting(data, model, prior, observations, math))
+    if np.isinf(records.values("n_draws")).all():
+        sentences.append(f"The {records.of} was evaluated without sampling.")
+    else:
+        sentences += _sampling(data, records)
+    levels = joined([numbers.level(prob) for prob in records.levels])
+    sentences.append(
+        f"Estimates are {records.of} medians with {levels} {KINDS[records.attrs['ci_kind']]}s "
+        f"({records.attrs['ci_kind'].upper()})."
+    )
+    return " ".join(sentences)

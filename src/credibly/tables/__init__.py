@@ -1,0 +1,1 @@
+"""Tables: one model of formatted cells, and a writer for each format."""

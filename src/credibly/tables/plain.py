@@ -1,0 +1,114 @@
+"""Terminal text, Markdown and CSV."""
+
+import csv
+import io
+import textwrap
+import unicodedata
+from typing import TYPE_CHECKING
+
+from ..display.markup import markdown
+from ..display.names import plain
+from .cells import Cells, Column
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF")
+        for c in text
+    )
+
+
+def _aligned(column: Column, header: str, texts: list[str]) -> list[str]:
+    """The header and the cells, all equally wide."""
+    flush_right = column.kind == "number"
+    spaces = [" " * len(padding) for padding in column.padding()]
+    lines = [header] + [t + s if flush_right else s + t for t, s in zip(texts, spaces, strict=True)]
+    widths = list(map(_width, lines))
+    width = max(3, *widths)
+    fills = [" " * (width - own) for own in widths]
+    return [f + t if flush_right else t + f for t, f in zip(lines, fills, strict=True)]
+
+
+def _indented(cells: Cells, texts: list[str], indent: str) -> list[str]:
+    return [indent * (row in cells.indented) + text for row, text in enumerate(texts)]
+
+
+def as_text(cells: Cells) -> str:
+    texts = [list(map(plain, column.typeset())) for column in cells.columns]
+    texts[0] = _indented(cells, texts[0], "  ")
+    grid = [_aligned(c, plain(c.header), t) for c, t in zip(cells.columns, texts, strict=True)]
+    top = []
+    for name, start, count in cells.spans():
+        width = sum(_width(column[0]) + 2 for column in grid[start : start + count]) - 2
+        lacking = max(_width(plain(name)) - width, 0)
+        grid[start + count - 1] = [text + " " * lacking for text in grid[start + count - 1]]
+        top.append(plain(name) + " " * (width + lacking - _width(plain(name))))
+    header, *body = ("  ".join(row) for row in zip(*grid, strict=True))
+    width = _width(header)
+    lines = [plain(cells.caption)] if cells.caption else []
+    lines += ["─" * width, *(["  ".join(top)] if top else []), header, "─" * width]
+    for row, line in enumerate(body):
+        if cells.gap and row == cells.gap[0]:
+            lines.append(f"… {cells.gap[1]:,} more rows …")
+        lines += [plain(cells.headings[row]), line] if row in cells.headings else [line]
+    lines.append("─" * width)
+    notes = [plain(note) for note in cells.notes()]
+    for paragraph in (" ".join(notes[: len(cells.footnote)]), *notes[len(cells.footnote) :]):
+        lines += textwrap.wrap(paragraph, max(width, 72), break_on_hyphens=False)
+    return "\n".join(line.rstrip() for line in lines) + "\n"
+
+
+def as_markdown(cells: Cells) -> str:
+    texts = [
+        list(map(markdown, column.cells)) if column.kind == "text" else column.typeset()
+        for column in cells.columns
+    ]
+    texts[0] = _indented(cells, texts[0], "&emsp;")
+    headers = map(markdown, cells.flat_headers())
+    grid = [_aligned(c, h, t) for c, h, t in zip(cells.columns, headers, texts, strict=True)]
+    rules = ["-" * (_width(column[0]) - 1) for column in grid]
+    rules = [
+        f"{r}:" if c.kind == "number" else f":{r}"
+        for c, r in zip(cells.columns, rules, strict=True)
+    ]
+    header, *body = (f"| {' | '.join(row)} |" for row in zip(*grid, strict=True))
+    lines = [markdown(cells.caption), ""] if cells.caption else []
+    lines += [header, f"| {' | '.join(rules)} |"]
+    for row, line in enumerate(body):
+        if row in cells.headings:
+            lines.append(
+                f"| **{markdown(cells.headings[row]).strip()}** |" + " |" * (len(grid) - 1)
+            )
+        lines.append(line)
+    if cells.notes():
+        lines += ["", markdown(" ".join(cells.notes()))]
+    return "\n".join(lines) + "\n"
+
+
+def as_frame(cells: Cells) -> "pd.DataFrame":
+    import pandas as pd
+
+    rows = zip(*(map(plain, column.cells) for column in cells.columns), strict=True)
+    return pd.DataFrame(list(rows), columns=[plain(header) for header in cells.flat_headers()])
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def as_csv(cells: Cells) -> str:
+    stream = io.StringIO()
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(_inert(plain(header)) for header in cells.flat_headers())
+    columns = [
+        [_inert(plain(cell)) for cell in column.cells] if column.kind == "text" else column.cells
+        for column in cells.columns
+    ]
+    writer.writerows(zip(*columns, strict=True))
+    return stream.getvalue()
