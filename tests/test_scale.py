@@ -73,7 +73,7 @@ def saved(x, path, stored):
 def test_a_file_is_streamed_and_each_chunk_read_once(rng, tmp_path, stored, monkeypatch):
     x = labelled(rng.normal(size=(4, 100, 6, 40)))
     reads, read = [], streaming._read
-    monkeypatch.setattr(streaming, "_read", lambda s, v: reads.append(read(s, v)) or reads[-1])
+    monkeypatch.setattr(streaming, "_read", lambda *box: reads.append(read(*box)) or reads[-1])
     with saved(x, tmp_path / "x.nc", stored) as opened:
         found = cr.summary(opened)
         assert not opened["x"].variable._in_memory

@@ -21,6 +21,8 @@ _OPTIONS = {
     "`var_names`": "--var",
     "`circular`": "--circular",
     "`labels`": "--rename",
+    "`label`": "--label",
+    "`figsize`": "--size",
     "`columns`": "--columns",
     "`digits`": "--digits",
     "skipna=True": "--skipna",

@@ -13,37 +13,32 @@ import numpy as np
 import credibly as cr
 
 from ..display.saving import replacing
+from ..files.loading import existing_files
 from ..labelled.inputs import unpack
 from ..messages import listed
-
-_REPORT_SUFFIXES = {".txt": "text", ".md": "markdown", ".qmd": "markdown", ".tex": "latex"}
+from ..tables.formats import SUFFIXES
+from .parser import REPORT_FORMATS
 
 
 def summary(options: Namespace) -> None:
+    format = _format(options, SUFFIXES)
     data, keywords = _analysis(options)
     result = cr.summary(
         data, diagnostics=not options.no_diagnostics, mc_error=options.mc_error, **keywords
     )
     columns = options.columns and [name.strip() for name in options.columns.split(",")]
-    look = _given(options, "caption", "label", "digits") | _labels(options)
+    look = _given(options, "caption", "label", "digits", "group_rows") | _labels(options)
     table = cr.table(result, columns=columns, **look)
     if _to_file(options):
-        table.save(options.output, format=options.format)
+        table.save(options.output, format=format)
     else:
-        sys.stdout.write(_ended(table.render(options.format or "text")))
+        sys.stdout.write(_ended(table.render(format)))
 
 
 def report(options: Namespace) -> None:
-    format = options.format or "text"
-    if _to_file(options) and not options.format:
-        format = _REPORT_SUFFIXES.get(Path(options.output).suffix.lower(), "")
-        if not format:
-            raise ValueError(
-                f"The name {options.output} does not say which format to write. End it in one of "
-                f"{listed(_REPORT_SUFFIXES)}, or give --format."
-            )
+    format = _format(options, {s: name for s, name in SUFFIXES.items() if name in REPORT_FORMATS})
     data, keywords = _analysis(options)
-    keywords |= _given(options, "audience", "model", "prior") | _labels(options)
+    keywords |= _given(options, "audience", "model", "prior", "observations") | _labels(options)
     prose = _ended(cr.report(data, format=format, **keywords))
     if _to_file(options):
         with replacing(options.output) as scratch:
@@ -96,7 +91,7 @@ def _given(options: Namespace, *names: str) -> dict[str, Any]:
 
 
 def _labels(options: Namespace) -> dict[str, Any]:
-    return {"labels": dict(options.rename)} if options.rename else {}
+    return {"labels": dict(options.rename or ()), "math": options.math}
 
 
 def _question(options: Namespace, data: Any) -> dict[str, Any]:
@@ -140,9 +135,22 @@ def _to_file(options: Namespace) -> bool:
     return options.output not in (None, "-")
 
 
+def _format(options: Namespace, suffixes: dict[str, str]) -> str:
+    """Settled before any work, which may be long."""
+    if options.format or not _to_file(options):
+        return options.format or "text"
+    suffix = Path(options.output).suffix.lower()
+    if suffix not in suffixes:
+        raise ValueError(
+            f"The name {options.output} does not say which format to write. End it in one of "
+            f"{listed(suffixes, len(suffixes))}, or give --format."
+        )
+    return suffixes[suffix]
+
+
 def _check_output(options: Namespace) -> None:
     output = Path(options.output).expanduser()
-    if output.exists() and any(Path(f).exists() and output.samefile(f) for f in options.files):
+    if output.exists() and any(map(output.samefile, existing_files(options.files))):
         raise ValueError(f"{output} is an input, and would be overwritten. Give -o another name.")
 
 

@@ -5,7 +5,9 @@ import re
 from typing import Any, NoReturn
 
 from .. import __version__
+from ..tables.formats import TEXT_FORMATS
 
+REPORT_FORMATS = ("text", "markdown", "latex")
 _FILES = "a netCDF file, a Zarr store, or CmdStan's .csv files, one a chain"
 _EXAMPLES = """examples:
   credibly summary trace.nc --rope -0.1 0.1
@@ -150,11 +152,15 @@ def _analysis(command: argparse.ArgumentParser, formats: tuple[str, ...]) -> Any
         metavar=("NAME", "TEXT"),
         help="show a variable or row under another name; repeatable",
     )
+    output.add_argument(
+        "--math", action="store_true", help="read $...$ in --rename and --caption as LaTeX maths"
+    )
     return output
 
 
 def _summary(command: argparse.ArgumentParser) -> None:
-    output = _analysis(command, ("text", "csv", "latex", "markdown", "html", "typst"))
+    output = _analysis(command, TEXT_FORMATS)
+    output.add_argument("--group-rows", action="store_true", help="a heading for each variable")
     output.add_argument("--caption", metavar="TEXT")
     output.add_argument("--label", metavar="KEY", help="for references, such as tab:effects")
     output.add_argument("--columns", metavar="A,B,C", help="the columns to show, in order")
@@ -178,10 +184,11 @@ def _plot(command: argparse.ArgumentParser) -> None:
 
 
 def _report(command: argparse.ArgumentParser) -> None:
-    output = _analysis(command, ("text", "markdown", "latex"))
+    output = _analysis(command, REPORT_FORMATS)
     output.add_argument("--audience", type=str.lower, choices=("bayesian", "frequentist"))
     output.add_argument("--model", metavar="TEXT", help="your words for the model")
     output.add_argument("--prior", metavar="TEXT", help="your words for the prior")
+    output.add_argument("--observations", metavar="TEXT", help="your words for the data")
 
 
 def _dashboard(command: argparse.ArgumentParser) -> None:

@@ -90,9 +90,10 @@ def _real_parts(name: str, value: np.ndarray) -> Iterator[tuple[str, np.ndarray]
 
 
 def _groups(chains: list[np.ndarray], variables: dict[str, np.ndarray]) -> dict[str, xr.Dataset]:
-    posterior, stats = {}, {}
+    posterior: dict[str, Any] = {}
+    stats: dict[str, Any] = {}
     coords = {"chain": np.arange(len(chains)), "draw": np.arange(len(chains[0]))}
-    indices = {}
+    indices: dict[str, np.ndarray] = {}
     for name, columns in variables.items():
         values = np.stack([rows.take(columns, axis=1) for rows in chains])
         dims = [f"{name}_dim_{axis}" for axis in range(columns.ndim)]

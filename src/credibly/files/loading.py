@@ -40,7 +40,7 @@ def load(paths: PathLike | Iterable[PathLike], *, chunks: Any = None) -> xr.Data
     >>> cr.load("trace.nc").credibly.summary()  # doctest: +SKIP
     >>> cr.load(["output_1.csv", "output_2.csv"])  # doctest: +SKIP
     """
-    files = _existing(paths)
+    files = existing_files(paths)
     others = [path for path in files if path.suffix.lower() != ".csv" or path.is_dir()]
     if not others:
         tree = from_cmdstan(files)
@@ -55,7 +55,7 @@ def load(paths: PathLike | Iterable[PathLike], *, chunks: Any = None) -> xr.Data
     return (from_zarr if zarr else from_netcdf)(path, chunks)
 
 
-def _existing(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+def existing_files(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     several = isinstance(paths, Iterable) and not isinstance(paths, str)
     files: dict[Path, Path] = {}
     for given in paths if several else [paths]:  # type: ignore[union-attr]

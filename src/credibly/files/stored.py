@@ -55,7 +55,7 @@ def _opened(path: Path, store: Any, kind: str, **options: Any) -> xr.DataTree:
 
 def _complete_pymc(path: Path, tree: xr.DataTree) -> None:
     """PyMC keeps its bookkeeping in a group, and adds ArviZ's attributes only in memory."""
-    state, posterior = tree["_sampling_state"], tree["posterior"]
+    state, posterior = tree["_sampling_state"].to_dataset(), tree["posterior"]
     groups = [name for name in ("warmup_posterior", "posterior") if name in tree.children]
     planned = sum(tree[name].sizes.get("draw", 0) for name in groups)
     # Draws that were never written would read as zeros.
@@ -69,7 +69,7 @@ def _complete_pymc(path: Path, tree: xr.DataTree) -> None:
         posterior.attrs.setdefault("tuning_steps", int(state["tuning_steps"].values))
     stats = tree.children.get("sample_stats")
     if stats is not None and "diverging" not in stats:
-        by_step = [stats[str(n)] for n in stats.data_vars if str(n).endswith("__diverging")]
+        by_step = [v for n, v in stats.data_vars.items() if str(n).endswith("__diverging")]
         if by_step:
             stats["diverging"] = xr.concat(by_step, "step").any("step")
 
