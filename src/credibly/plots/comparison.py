@@ -100,7 +100,7 @@ def plot_comparison(
         plot.marks += interval_marks([row], heights[[i]], limits, (color, "circle", False))
     plot.marks += interval_marks(theirs, heights[len(ours) :], limits, (MUTED, "square", True))
     if found["disagree"]:
-        plot.captions = [Caption(f"The intervals disagree on whether to exclude {null_text}.")]
+        plot.captions = [Caption(f"only some intervals exclude {null_text}")]
 
     sided = {"two-sided": "two-sided"}.get(found.attrs["alternative"], "one-sided")
     right = [

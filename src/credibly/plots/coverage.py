@@ -95,7 +95,7 @@ def plot_coverage(
     check_names(labels, variables)
     kind, outcomes = data.attrs["ci_kind"], data.attrs["outcomes"]
     probs = np.atleast_1d(data["ci_prob"].values)
-    source = OUTCOME_NAMES[outcomes] + ", which flatter a model" * (outcomes == TRAINING)
+    source = OUTCOME_NAMES[outcomes] + " (optimistic)" * (outcomes == TRAINING)
     grouped = {name: _by_group(own.compute()) for name, own in variables.items()}
     check_panel_count(
         sum(len(groups) if len(probs) > 1 else 1 for groups, _ in grouped.values()),
@@ -140,10 +140,11 @@ def _chance(expected: np.ndarray, se: np.ndarray) -> np.ndarray:
 def _calibration(name: str, title: str, table: np.ndarray, kind: str) -> Panel:
     seen, expected, se, n = table.T
     x = Axis(_SHARES, "percent", f"expected coverage of the {kind.upper()}")
-    panel = Panel(name, x, Axis(_SHARES, "percent", "observed coverage"), 15.0, 15.0, [], title)
+    panel = Panel(name, x, Axis(_SHARES, "percent", "observed coverage"), 19.5, 16.0, [], title)
     if n.max() > 0:
+        low, high = _chance(expected, se)
         panel.marks = [
-            Area("chance", expected, *_chance(expected, se), FAINT, _CHANCE_ALPHA),
+            Area("chance", expected, low, high, FAINT, _CHANCE_ALPHA),
             Line("expected", [0, 1], [0, 1], INK, 0.1),
             Points("observed", expected, seen, MAIN, size=0.5),
         ]
@@ -156,8 +157,8 @@ def _rows(
 ) -> Panel:
     if len(groups) > MOST_GROUPS:
         raise ValueError(
-            f"`by` makes {len(groups):,} groups, and a plot holds {MOST_GROUPS}. Group by something "
-            "coarser, or select with `coords`."
+            f"`by` makes {len(groups):,} groups, and a plot holds {MOST_GROUPS}. Group by "
+            "something coarser, or select with `coords`."
         )
     # The first group goes on top.
     seen, expected, se, n = table[::-1].T

@@ -106,7 +106,7 @@ def _panel(row: Estimate, curve: Mapping[str, Any], width: float, height: float)
     if not row.available:
         panel.captions = [Caption("no estimate"), *row.note_caption]
         return panel
-    reject, accept = curve["reject_below"], curve["accept_from"]
+    reject, accept = float(curve["reject_below"]), float(curve["accept_from"])
     for word, ends in (("reject", (0.0, reject)), ("accept", (accept, reach))):
         if ends[0] < ends[1]:
             zone = np.minimum(ends, reach)
@@ -114,7 +114,6 @@ def _panel(row: Estimate, curve: Mapping[str, Any], width: float, height: float)
     panel.marks.append(Line("curve", curve["half_width"], curve["p_rope"], INK, 0.15))
     own = (row["rope_upper"] - row["rope_lower"]) / 2
     digits = RowDigits(accept, (reject, accept), [0.0, own])
-    digits.decimals += not digits.whole
     first = f"reject below {typeset(digits.limit(reject))}" if reject > 0 else "never reject"
     second = f"accept from {typeset(digits.limit(accept))}" if accept < np.inf else "never accept"
     panel.captions = [Caption(f"{first}, {second}")]

@@ -39,6 +39,7 @@ class Estimate:
     probs: list[float]
     kind: str
     circular: bool
+    shows_pd: bool = False  # One note speaks only of pd.
 
     def __getitem__(self, column: str) -> float:
         return float(self.values.get(column, np.nan))
@@ -65,7 +66,8 @@ class Estimate:
 
     @property
     def notes(self) -> str:
-        return literal(self.values.get("notes", ""))
+        notes = literal(self.values.get("notes", "")).split(", ")
+        return ", ".join(note for note in notes if self.shows_pd or note != "one-sided prior")
 
     @property
     def note_color(self) -> str:

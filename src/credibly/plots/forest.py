@@ -76,6 +76,7 @@ def plot_forest(
         if inner_prob is not None and not prob.ndim and levels(inner_prob, "inner_prob") < prob:
             prob = np.array([prob, inner_prob])
         keywords |= {"ci_prob": prob, "ci_kind": ci_kind, "diagnostics": False}
+    found: dict[Any, Any]
     found = summarise_each(fits, **keywords) if fits is data else {"": summarised(data, **keywords)}
     _check_summaries(list(found.values()))
     check_labels(labels, *found.values())

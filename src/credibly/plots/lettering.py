@@ -41,7 +41,10 @@ def wrapped(text: str, width: float, size: float = SMALL, bold: bool = False) ->
     if width_of(text, size, bold) <= width:
         return [text] if text else []
     lines: list[str] = []
-    for word in _WORD.findall(text):
+    # A line breaks after a comma if it can.
+    clauses = " ".join(w + "\n" * w.endswith(",") for w in _WORD.findall(text)).split("\n ")
+    fits = max(width_of(clause, size, bold) for clause in clauses) <= width
+    for word in [clause.strip() for clause in clauses] if fits else _WORD.findall(text):
         if lines and width_of(f"{lines[-1]} {word}", size, bold) <= width:
             lines[-1] += f" {word}"
             continue

@@ -16,11 +16,11 @@ from .estimates import ROPE_ALPHA, Estimate, by_row, estimates_of, row_dims, sel
 from .intervals import axis_limits, interval_marks
 from .lettering import width_of
 from .render import Size, check_panel_count, render
-from .scene import FAINT, INK, MUTED, Axis, Caption, Line, Mark, Panel, Texts, box
+from .scene import FAINT, INK, MUTED, Axis, Caption, Line, Panel, Texts, box
 from .shapes import shape_marks, span_of, spikes_of
 
 #: Heights, where the density's peak is 1.
-FLOOR, _INTERVAL, CEILING, _LABEL = -0.17, -0.085, 1.06, 0.19
+_FLOOR, _INTERVAL, _CEILING, _LABEL = -0.17, -0.085, 1.06, 0.22
 #: Less mass than this may lie off the axis unremarked.
 _NEGLIGIBLE = 0.01
 
@@ -97,9 +97,9 @@ def _panel(
         panel.captions = [Caption("no estimate"), *row.note_caption]
         return panel
     has_threshold = not np.isnan(row["threshold"])
-    shows_null = null_given or not (row.rope or has_threshold or "constant" in row.notes)
+    row.shows_pd = null_given or not (row.rope or has_threshold or "constant" in row.notes)
     interval, band = row.stretches(row.limits[0]), row.stretches(row.rope or [])
-    lines = {"threshold": row["threshold"], "null": row["null"] if shows_null else np.nan}
+    lines = {"threshold": row["threshold"], "null": row["null"] if row.shows_pd else np.nan}
     # A null that nobody gave is drawn only if it falls among the values.
     wanted = [*band.flat, row["threshold"], row["null"] if null_given else np.nan]
     low, high = limits = axis_limits([*span_of(shape), *interval.flat], wanted)
@@ -108,7 +108,7 @@ def _panel(
 
     for ends in band.clip(low, high):
         if ends[0] < ends[1]:
-            panel.marks.append(box("rope", ends, (FLOOR, CEILING), FAINT, ROPE_ALPHA))
+            panel.marks.append(box("rope", ends, (_FLOOR, _CEILING), FAINT, ROPE_ALPHA))
         elif low < ends[0] < high:
             lines["rope"] = ends[0]
     shaded = interval
@@ -120,29 +120,23 @@ def _panel(
     for role, at in lines.items():
         if low < at < high:
             dash: Any = "dashed" if role == "threshold" else "dotted"
-            panel.marks.append(Line(role, [at, at], [FLOOR, CEILING], MUTED, 0.1, dash))
+            panel.marks.append(Line(role, [at, at], [_FLOOR, _CEILING], MUTED, 0.1, dash))
     panel.marks += interval_marks([row], [_INTERVAL], limits, (INK, "circle", not constant))
+    panel.y.limits, panel.captions = (_FLOOR, _CEILING), _captions(row, shape)
     spikes = [] if constant else spikes_of(shape)
-    panel.marks += _spike_labels(row, spikes, limits, width)
-    panel.y.limits = FLOOR, CEILING + _LABEL * len(spikes)
-    panel.captions = _captions(row, shape, shows_null)
+    texts = [f"{row.percent(mass)} at exactly {typeset(brief(at, 4))}" for at, mass in spikes]
+    if len(spikes) == 1:
+        half = min(width_of(texts[0]) / width, 1) / 2 * (high - low)
+        x = np.clip(spikes[0][0], low + half, high - half)
+        panel.marks.append(Texts("spike_label", x, _CEILING + _LABEL / 2, texts, "center"))
+        panel.y.limits = _FLOOR, _CEILING + _LABEL
+    elif spikes:
+        # Labels above neighbouring spikes would collide.
+        panel.captions.append(Caption(", ".join(texts)))
     return panel
 
 
-def _spike_labels(
-    row: Estimate, spikes: list[tuple[float, float]], limits: tuple[float, float], width: float
-) -> list[Mark]:
-    """Each on a line of its own above its spike, and inside the frame."""
-    marks: list[Mark] = []
-    for i, (at, mass) in enumerate(spikes):
-        text = f"{row.percent(mass)} at exactly {typeset(brief(at, 4))}"
-        half = min(width_of(text) / width, 1) / 2 * (limits[1] - limits[0])
-        x = np.clip(at, limits[0] + half, limits[1] - half)
-        marks.append(Texts("spike_label", x, CEILING + _LABEL * (i + 0.5), [text], "center"))
-    return marks
-
-
-def _captions(row: Estimate, shape: Mapping[str, Any], shows_null: bool) -> list[Caption]:
+def _captions(row: Estimate, shape: Mapping[str, Any]) -> list[Caption]:
     def stated(side: str, value: float, column: str) -> Caption:
         chance = row.chance(column)
         relation = f"{chance[0]} {chance[1:]}" if chance[0] in "<>" else f"= {chance}"
@@ -151,7 +145,7 @@ def _captions(row: Estimate, shape: Mapping[str, Any], shows_null: bool) -> list
     captions = [Caption(f"median {row.median_text}, {row.interval_name} {row.interval_text}")]
     if "constant" in row.notes:
         captions = [Caption(f"always {row.median_text}")]
-    if shows_null:
+    if row.shows_pd:
         captions.append(stated("below" if row["pd_side"] < 0 else "above", row["null"], "pd"))
     if not np.isnan(row["threshold"]):
         captions.append(stated("above", row["threshold"], "p_greater"))

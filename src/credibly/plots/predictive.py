@@ -1,6 +1,7 @@
 """Predictive intervals along numbers, dates or categories, with the outcomes."""
 
 from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -25,12 +26,12 @@ from .outcomes import OUTCOME_NAMES, check_names, renamed
 from .render import Size, check_panel_count, render
 from .scene import ALERT, INK, MAIN, Area, Axis, Caption, Key, Line, Panel, Points, padded, strokes
 
-_BAND_ALPHA = 0.22
-_CROWD = 80
+_BAND_ALPHA, _WIDE = 0.22, 34.0
+_CROWD, _FEW_DATES = 80, 14
 
 
 class _Along(NamedTuple):
-    """The horizontal axis. `reach` is half a bar's width, or 0 where the intervals join in bands."""
+    """The horizontal axis. `reach` is half a bar's width, or 0 for joined bands."""
 
     dim: Hashable
     axis: Axis
@@ -115,11 +116,16 @@ def plot_predictive(
             panel = _panel(table[rows], along, len(probs), widest)
             panel.name, panel.title, panel.y.label = name, title, renamed(source.name, labels, math)
             panels.append(panel)
-    if len(panels) > 3 or (col_wrap or 1) > 1:
-        for panel in panels:
+    if col_wrap is None and len(panels) <= 3 and panels[0].width == _WIDE:
+        col_wrap = 1
+    for panel, below in zip(panels, [*panels[1:], None], strict=True):
+        if col_wrap != 1 and len(panels) > 1:
             panel.width, panel.height = 19.0, 8.0
+        elif len(panels) == 1:
+            panel.height = 15.0
+        elif below is not None and below.x is panel.x:
+            panel.x = replace(panel.x, label="")
     keys = _keys(probs, kind, outcome_name, panels)
-    col_wrap = 1 if col_wrap is None and len(panels) <= 3 else col_wrap
     return render(panels, backend, keys=keys, col_wrap=col_wrap, figsize=figsize)
 
 
@@ -163,6 +169,8 @@ def _along(data: Any, source: Source, x: Any, group: str | None) -> _Along:
     joined = len(steps) == len(at) - 1 > 0 and not positions
     reach = 0.0 if joined else step * (0.3 if len(at) < _CROWD else 0.5)
     axis.limits = padded([at.min() - 2 * reach, at.max() + 2 * reach], 0.025)
+    if axis.kind == "dates" and len(steps) < _FEW_DATES and np.allclose(steps, step, rtol=0.15):
+        axis.dates = np.unique(at).tolist()
     return _Along(dim, axis, at, reach)
 
 
@@ -211,7 +219,7 @@ def _panel(table: np.ndarray, along: _Along, count: int, widest: str) -> Panel:
     finite = table[np.isfinite(table)]
     whole = (table[:, :-2] == table[:, :-2].round()).all()
     y = Axis(padded(finite), "whole" if whole else "numbers")
-    panel = Panel("", along.axis, y, 34.0 if len(at) > 3 else 14.0, 9.0)
+    panel = Panel("", along.axis, y, _WIDE if len(at) > 3 else 14.0, 9.0)
     lower, upper = table[:, :count], table[:, count:-2]
     median, outcome = table[:, -2:].T
     known = ~np.isnan(median)
@@ -225,12 +233,15 @@ def _panel(table: np.ndarray, along: _Along, count: int, widest: str) -> Panel:
             x = (x[:, None] + [-reach, -reach, reach, reach]).ravel()
             low, high = low.repeat(4), np.stack([low, high, high, low], axis=1).ravel()
         panel.marks.append(Area("band", x, low, high, MAIN, _BAND_ALPHA))
-    middle = (strokes(at - reach, at + reach), strokes(median, median)) if reach else (at, median)
-    panel.marks.append(Line("median", *middle, MAIN, 0.14))
+    x, middle = (
+        (strokes(at - reach, at + reach), strokes(median, median)) if reach else (at, median)
+    )
+    panel.marks.append(Line("median", x, middle, MAIN, 0.14))
 
     judged = known & ~np.isnan(outcome)
     missed = judged & ((outcome < lower[:, 0]) | (outcome > upper[:, 0]))
-    size, hit = 0.42 if len(at) < _CROWD else 0.22, ~missed & ~np.isnan(outcome)
+    size = float(np.clip(3.5 / len(at) ** 0.5, 0.04, 0.42))
+    hit = ~missed & ~np.isnan(outcome)
     panel.marks.append(Points("outcome", at[hit], outcome[hit], INK, size=size))
     panel.marks.append(
         Points("miss", at[missed], outcome[missed], ALERT, "diamond", True, size + 0.15)

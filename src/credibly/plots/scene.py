@@ -84,6 +84,8 @@ class Axis:
     kind: Literal["numbers", "whole", "percent", "dates", "categories", "hidden"] = "numbers"
     label: str = ""
     categories: Sequence[str] = ()
+    #: The dates to label, if they are few.
+    dates: Sequence[float] = ()
 
 
 @dataclass

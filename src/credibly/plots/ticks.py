@@ -34,8 +34,11 @@ def number_labels(positions: Sequence[float]) -> list[str]:
         return [typeset(brief(position, 12)) for position in positions]
     step = float(f"{abs(positions[1] - positions[0]):.1e}")
     digits = RowDigits(max(map(abs, positions)), (0.0, step))
-    # A step has one significant digit, and an interval's width is given two.
-    digits.whole, digits.decimals = False, max(digits.decimals - 1, 0)
+    # A step has only one significant digit.
+    place = math.floor(math.log10(step) + 1e-9) if step else 0
+    if digits.exponent == place + 1 != 0:
+        digits.exponent = place  # 5e−12 reads better than 0.5e−11.
+    digits.whole, digits.decimals = False, max(digits.exponent - place, 0)
     return [typeset(digits.number(0.0 if abs(p) < step / 1e3 else p)) for p in positions]
 
 
@@ -52,7 +55,7 @@ def ticks_of(axis: Axis, length: float, across: bool) -> Ticks:
         return (widest(ticks.labels) + _GAP if across else LEADING) / room
 
     most = int(np.clip(length / (2.6 if across else 1.8), 3, 8))
-    finest = _of_dates(low, high) if axis.kind == "dates" else _of_numbers(axis, most)
+    finest = _of_dates(axis) if axis.kind == "dates" else _of_numbers(axis, most)
     for bins in range(most, 1, -1) if axis.kind != "dates" else ():
         found = _of_numbers(axis, bins)
         if len(found.positions) > 1 and crowding(found) <= 1:
@@ -72,10 +75,11 @@ def _of_numbers(axis: Axis, bins: int) -> Ticks:
     return Ticks(every[inside].tolist(), [labels[i] for i in inside], bins)
 
 
-def _of_dates(low: float, high: float) -> Ticks:
+def _of_dates(axis: Axis) -> Ticks:
+    low, high = axis.limits
     locator = dates.AutoDateLocator(minticks=3, maxticks=12, interval_multiples=False)
     every = np.asarray(locator.tick_values(dates.num2date(low), dates.num2date(high)))
-    every = every[(every >= low) & (every <= high)]
+    every = np.array(axis.dates) if axis.dates else every[(every >= low) & (every <= high)]
     moments = dates.num2date(every)
     # Whole dates, as in the tables, less the parts that no tick needs.
     form = "%Y"

@@ -23,7 +23,7 @@ _PIECES = 1000
 _EVEN_POINTS = 250
 _MARGIN = 0.75
 #: Exact quantiles crowd towards the ends, where a density can change fastest.
-_EXACT_LEVELS = np.sin(np.linspace(0, np.pi / 2, 2 * _PIECES + 1)[1:-1]) ** 2
+_EXACT_LEVELS = np.sin(np.linspace(0.005, np.pi / 2 - 0.005, 2 * _PIECES)) ** 2
 
 
 @takes_options

@@ -5,8 +5,8 @@ from html import escape
 from typing import Any, ClassVar
 
 import numpy as np
+from bokeh import models as _models
 from bokeh.layouts import column
-from bokeh.models import Div, FixedTicker, PlainText, Range1d, Title
 
 from ...display.names import plain
 from ..layout import CLEARANCE, Place, Sheet
@@ -14,6 +14,9 @@ from ..lettering import SMALL, TITLE
 from ..scene import INK, PAPER, Area, Axis, Caption, Line, Mark, Points, Texts
 from ..ticks import Ticks
 from .base import Artists, Dialect
+
+# Bokeh's type stubs lack some models, and misstate the arguments of others.
+models: Any = _models
 
 _FILLED = {"circle": "●", "square": "■", "diamond": "◆", "left": "◀", "right": "▶", "cross": "✖"}
 _HOLLOW = {"circle": "○", "square": "□", "diamond": "◇", "left": "◁", "right": "▷", "cross": "✕"}
@@ -66,33 +69,33 @@ class Bokeh(Dialect):
             target.add_layout(line, "above")
         return {"title": title, "caption": captions}
 
-    def _title(self, caption: Caption, size: float) -> Title:
-        return Title(
-            text=PlainText(plain(caption.text) or " "),
+    def _title(self, caption: Caption, size: float) -> Any:
+        return models.Title(
+            text=models.PlainText(plain(caption.text) or " "),
             align="center",
             text_color=self.color(caption.color),
             text_font_size=f"{self._pixels(size)}px",
             text_font_style="bold" if caption.bold else "normal",
         )
 
-    def _axis(self, drawn: Any, axis: Axis, ticks: Ticks, label: list[str]) -> Range1d:
+    def _axis(self, drawn: Any, axis: Axis, ticks: Ticks, label: list[str]) -> Any:
         low, high = axis.limits
         if axis.kind == "hidden":
             drawn.visible = False
-            return Range1d(low, high, bounds="auto", min_interval=abs(high - low))
-        drawn.axis_label = PlainText(plain("\n".join(label))) if label else None
+            return models.Range1d(low, high, bounds="auto", min_interval=abs(high - low))
+        drawn.axis_label = models.PlainText(plain("\n".join(label))) if label else None
         drawn.axis_label_text_font_style, drawn.minor_tick_line_color = "normal", None
         size = f"{self._pixels(SMALL)}px"
         drawn.axis_label_text_font_size = drawn.major_label_text_font_size = size
         if ticks.bins and axis.kind != "whole":
             drawn.ticker.desired_num_ticks = max(ticks.bins - 1, 2)
         else:
-            drawn.ticker = FixedTicker(ticks=ticks.positions)
-            labels = (PlainText(plain(text)) for text in ticks.labels)
+            drawn.ticker = models.FixedTicker(ticks=ticks.positions)
+            labels = (models.PlainText(plain(text)) for text in ticks.labels)
             drawn.major_label_overrides = dict(zip(ticks.positions, labels, strict=True))
         if ticks.upright:
-            drawn.major_label_orientation = "vertical"
-        return Range1d(low, high)
+            drawn.major_label_orientation = np.pi / 2
+        return models.Range1d(low, high)
 
     def finish(self, figure: Any, sheet: Sheet, targets: list[Any]) -> Any:
         if not sheet.keys:
@@ -106,7 +109,7 @@ class Bokeh(Dialect):
         styles = {"color": self.color(INK), "background": self.color(PAPER), "text-align": "center"}
         width = self._pixels(sheet.width)
         text = f'<div style="width:{width}px">{entries}</div>'
-        return column(figure, Div(text=text, styles=styles, margin=0, disable_math=True))
+        return column(figure, models.Div(text=text, styles=styles, margin=0, disable_math=True))
 
     def _swatch(self, mark: Line | Area | Points) -> str:
         color = self.color(mark.color)

@@ -98,7 +98,7 @@ class Matplotlib(Dialect):
             target.spines["left"].set_visible(False)
         if panel.bare:
             target.set_axis_off()
-        captions = []
+        captions: list[Any] = []
         for line, caption in enumerate(reversed(place.captions)):
             if caption.text:
                 string, properties = _lettering(caption.text)

@@ -78,7 +78,7 @@ class Plotly(Dialect):
         font = {"size": SMALL * self.em}
         look = {"range": axis.limits, "zeroline": False, "automargin": False, "tickfont": font}
         look["title"] = {"text": _html("\n".join(label)), "font": font, "standoff": 0.4 * self.em}
-        look["tickangle"] = -90 * ticks.upright
+        look |= {"tickangle": -90 * ticks.upright, "ticks": "outside"}
         if axis.kind == "hidden":
             return look | {"visible": False, "fixedrange": True}
         if ticks.bins and axis.kind != "whole":
@@ -95,7 +95,7 @@ class Plotly(Dialect):
             self._layout[x]["domain"], self._layout[y]["domain"] = across.clip(0, 1), up.clip(0, 1)
             if place.panel.bare:
                 # A template's ground would otherwise box the columns of text.
-                look = {"fillcolor": paper, "line_width": 0, "layer": "below"}
+                look = {"fillcolor": paper, "line_color": paper, "layer": "below"}
                 (x0, x1), (y0, y1) = place.panel.x.limits, place.panel.y.limits
                 target.add_shape(type="rect", x0=x0, x1=x1, y0=y0, y1=y1, **look)
         for mark, label in sheet.keys:
@@ -103,6 +103,7 @@ class Plotly(Dialect):
         figure.layout.annotations = self._layout.pop("annotations")
         legend = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "yanchor": "bottom"}
         legend |= {"font_size": SMALL * self.em, "itemclick": False, "itemdoubleclick": False}
+        legend["traceorder"] = "normal"
         margin = {"l": 0, "r": 0, "t": 0, "b": 0, "autoexpand": False}
         return figure.update_layout(self._layout, legend=legend, margin=margin, showlegend=True)
 
