@@ -42,8 +42,14 @@ def run(capsys):
     ("options", "keywords"),
     [
         ("", {}),
-        ("--rope -1e-3 .5 --prob 0.9 --ci-kind ETI", {"rope": (-1e-3, 0.5), "ci_prob": 0.9, "ci_kind": "eti"}),
-        ("--rope -inf -.1 --null -2 --threshold -1E1", {"rope": (-np.inf, -0.1), "null": -2, "threshold": -10}),
+        (
+            "--rope -1e-3 .5 --prob 0.9 --ci-kind ETI",
+            {"rope": (-1e-3, 0.5), "ci_prob": 0.9, "ci_kind": "eti"},
+        ),
+        (
+            "--rope -inf -.1 --null -2 --threshold -1E1",
+            {"rope": (-np.inf, -0.1), "null": -2, "threshold": -10},
+        ),
         (
             "--rope-for 'effect[A&E Leeds]' -1 1 --rope-for mu −0.1 0.1 --null-for tau 1",
             {"rope": {"effect[A&E Leeds]": (-1, 1), "mu": ROPE}, "null": {"tau": 1}},
@@ -61,7 +67,7 @@ def run(capsys):
             {"var_names": "~b", "ci_prob": [0.5, 0.9], "transform": np.exp, "diagnostics": False},
         ),
     ],
-)  # fmt: skip
+)
 def test_options_are_the_keywords_of_summary(run, posterior, options, keywords):
     expected = cr.table(cr.summary(posterior, **keywords)).render("text")
     assert run(f"summary {options} trace.nc") == (0, expected, "")

@@ -1,11 +1,12 @@
 """Show the dashboard in a notebook, or serve it to this computer's browser."""
 
+import itertools
 import os
 import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
@@ -62,7 +63,9 @@ def dashboard(
     make = _page_maker(data, group, var_names, rope=rope, ci_prob=ci_prob, ci_kind=ci_kind)
     page = make()  # Before any server starts, so that bad input fails here.
     if not in_notebook() if serve is None else serve:
-        return _serve(make, port, open_browser)
+        # Each tab gets controls of its own.
+        pages = itertools.chain([page], iter(make, None))
+        return _serve(pages, port, open_browser)
     if in_notebook():
         panel.extension(inline=True)
     return page
@@ -95,14 +98,14 @@ def _free_port(port: int) -> int:
         ) from error
 
 
-def _serve(make: Callable[[], Any], port: int, open_browser: bool) -> None:
+def _serve(pages: Iterator[Any], port: int, open_browser: bool) -> None:
     from panel.io.server import get_server
 
     if in_notebook():
         raise ValueError("A notebook shows the dashboard itself. Leave `serve` out.")
     port = _free_port(port)
     server = get_server(
-        lambda: make().__panel__(),  # Each tab gets controls of its own.
+        lambda: next(pages).__panel__(),
         address=_LOOPBACK,
         port=port,
         websocket_origin=[f"{_LOOPBACK}:{port}", f"localhost:{port}"],

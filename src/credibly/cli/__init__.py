@@ -1,5 +1,6 @@
 """The `credibly` command. Nothing heavy is imported until the arguments have been parsed."""
 
+import logging
 import os
 import re
 import sys
@@ -44,6 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             getattr(commands, options.command)(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
+        logging.getLogger("asyncio").disabled = True  # It would list Zarr's unfinished reads.
         _say("interrupted")
         return _INTERRUPTED
     except BrokenPipeError:

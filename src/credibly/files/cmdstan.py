@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import stanio
 import xarray as xr
 
+from ..labelled.workers import Progress
 from ..messages import listed
 from .stan_csv import StanChain, read_chain
 
@@ -23,7 +25,8 @@ _INDEX = re.compile(r"\.(\d+)")
 
 
 def from_cmdstan(paths: Sequence[Path]) -> xr.DataTree:
-    chains = [read_chain(path) for path in paths]
+    with closing(Progress(sum(path.stat().st_size for path in paths))) as progress:
+        chains = [read_chain(path, progress) for path in paths]
     first = chains[0]
     for chain in chains[1:]:
         _check_same_run(first, chain)

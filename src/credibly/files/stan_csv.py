@@ -2,11 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+
+from ..labelled.workers import Progress
 
 _SETTING = re.compile(r'"?#\s*(\w+) = ([^\s,"]*)')
 _COLUMN = re.compile(r"[\w.:]+")
@@ -31,11 +33,11 @@ class StanChain:
     draws: np.ndarray
 
 
-def read_chain(path: Path) -> StanChain:
+def read_chain(path: Path, progress: Progress) -> StanChain:
     settings: dict[str, str] = {}
     # Comments hold file names in the encoding of whichever machine ran Stan.
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = ((number, line) for number, line in enumerate(file, 1) if line.strip(', \t\n"'))
+        lines = _filled_lines(file, progress)
         header = ""
         for _, line in lines:
             if not _is_comment(line):
@@ -53,6 +55,14 @@ def read_chain(path: Path) -> StanChain:
         rows = np.array(list(_rows(path, lines, len(columns), method))).reshape(-1, len(columns))
     warmup, start = _leading_rows(path, settings, method, len(rows))
     return StanChain(path, settings, method, columns, rows[:warmup], rows[start:])
+
+
+def _filled_lines(file: Iterable[str], progress: Progress) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(file, 1):
+        progress.computed += len(line)
+        progress.show()
+        if line.strip(', \t\n"'):
+            yield number, line
 
 
 def _is_comment(line: str) -> bool:

@@ -34,7 +34,7 @@ def thread_count() -> int:
     setting = os.environ.get("CREDIBLY_NUM_THREADS", "").strip()
     if setting and not (setting.isdecimal() and int(setting)):
         raise ValueError(f"CREDIBLY_NUM_THREADS must be 1 or more, got {setting!r}.")
-    return _limit or int(setting or min(config.NUMBA_NUM_THREADS, _MOST_BY_DEFAULT))  # type: ignore[attr-defined]
+    return _limit or int(setting or min(config.NUMBA_NUM_THREADS, _MOST_BY_DEFAULT))
 
 
 def run_all(work: Callable[[T], None], items: Sequence[T], between: Callable[[], None]) -> None:
