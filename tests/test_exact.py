@@ -147,6 +147,20 @@ def test_discrete(law):
     assert cr.mode(law) in (2, 3)
 
 
+def test_flat_modes_and_derived_distributions():
+    boxes = stats.Mixture([stats.Uniform(a=0, b=1), stats.Uniform(a=2, b=4)])
+    first, second = cr.hdr(boxes).values
+    assert_allclose(first, [0, 1, 0.5], atol=1e-9)
+    assert_allclose([second[1] - second[0], second[2]], [1.8, 0.45])
+    assert_allclose(cr.hdi(stats.exp(stats.Normal())), cr.hdi(stats.lognorm(1)))
+
+
+def test_a_jump_is_a_point_mass():
+    assert_allclose(
+        cr.direction(preliz.Censored(preliz.Normal(0, 1), 0, np.inf)), [0, 0.5, 0.5, 0.5]
+    )
+
+
 def test_discrete_with_two_modes():
     assert_array_equal(cr.hdr(stats.betabinom(20, 0.2, 0.2), 0.6)[:, :2], [[0, 1], [19, 20]])
     listed = stats.rv_discrete(values=([0.5, 2.5, 9.0], [0.5, 0.46, 0.04]))
@@ -194,6 +208,9 @@ def test_a_grid_in_two_dims():
     assert_allclose(cr.hdi(grid)["b"], stats.norm(0, 2**0.5).interval(0.95), atol=0.03)
     assert cr.summary(grid)["notes"].values.tolist() == ["", ""]
     assert_allclose(cr.eti(grid["a"] - grid["b"]), stats.norm(1, 2**0.5).interval(0.95), atol=0.02)
+    steps = np.linspace(-2, 2, 41)
+    even = cr.from_grid(np.exp(-np.add.outer(steps**2, steps**2)), {"a": steps, "b": steps})
+    assert cr.summary(even["a"] - even["b"])["notes"] == ""
     # Arithmetic keeps a variable's name, and the result is no axis.
     assert_allclose(cr.hdi(abs(grid["a"] - 0.013))[0], 0, atol=0.02)
     counts = cr.from_grid(stats.poisson(3).pmf(np.arange(40)), {"k": np.arange(40)})

@@ -116,7 +116,7 @@ def test_repeated_draws_are_no_point_mass(rng):
     repeated = np.repeat(rng.normal(size=4000), rng.geometric(0.15, 4000))[:4000]
     stuck = rng.normal(size=4000)
     stuck[500:650] = 2.8123
-    for x in (repeated, stuck):
+    for x in (repeated, stuck, np.exp(rng.normal(size=4000)).round(1)):
         assert not {"point mass", "multimodal"} & set(row(cr.summary(x))["notes"].split(", "))
 
 
@@ -164,6 +164,7 @@ def test_angles_around_the_seam(rng):
     assert found["notes"] == "wraps"
     assert_allclose([found["ci_lower"], found["ci_upper"]], [2.86, -2.86], atol=0.03)
     verdicts = {(2.5, -2.5): "accept", (2.5, 3.8): "accept", (-1, 1): "reject", (3, 4): "undecided"}
+    verdicts |= {(0, np.inf): "undecided", (2, np.inf): "accept", (-np.inf, np.inf): "accept"}
     for rope, verdict in verdicts.items():
         assert cr.rope_decision(angles, rope, circular="phi")["phi"] == verdict
     inside = cr.rope(angles, (3, -3), circular="phi")["phi"].values

@@ -23,7 +23,11 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
 # Besides single characters, the first of two that would make a ligature.
 _LATEX_SPECIAL = re.compile(r"""[&%$#_{}\\~^<>|"`]|[^ -~]|([-',])(?=\1)""")
 _MARKDOWN_SPECIAL = re.compile(
-    r"[\\`*<|$~^@{]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=\])[(\[:]|^[#>+=-]|(?<=\d)(?<!..)[.)](?= )"
+    r"[\\`*<|$~^@{]"
+    r"|(?<![^\W_])_|_(?![^\W_])"  # Inside a word, an underscore is no emphasis.
+    r"|&(?=#?\w+;)"  # An entity.
+    r"|(?<=\])[(\[:]"  # A link.
+    r"|^[#>+=-]|(?<=^\d)[.)](?= )"  # A heading, a quotation or a list.
 )
 
 

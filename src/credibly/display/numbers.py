@@ -22,7 +22,7 @@ class RowDigits:
         decimals: int | None = None,
         sd: float = math.nan,
     ) -> None:
-        ends = [limit for limit in limits if limit == limit]
+        ends = [float(limit) for limit in limits if limit == limit]
         finite = [value for value in (*ends, centre) if math.isfinite(value)]
         self.marks = [mark for mark in marks if math.isfinite(mark)]
         size = max(map(abs, finite), default=0.0)
@@ -32,6 +32,8 @@ class RowDigits:
             width = max(finite) - min(finite)
         width = width or (sd if 0 < sd < math.inf else 0.0)
         self.whole = decimals is None and size < 1e7 and all(v == round(v) for v in finite)
+        if not width and size and len(finite) <= len(ends):  # Both limits are infinite.
+            width = size
         self.constant = decimals is None and not width
         self.exponent = 0
         self.decimals = decimals or 0

@@ -128,12 +128,15 @@ def _in_columns(result: xr.Dataset | xr.DataArray) -> xr.Dataset:
         data = data.expand_dims(across)
     inner = [dim for dim in ("chain", "ci_prob", "segment", across) if dim in data.dims]
     layout: dict[str, Any] = {}
-    labels, variables, blocks, bounds = [], [], [], []
+    labels: list[str] = []
+    variables: list[str] = []
+    blocks, bounds = [], []
     for name, array in data.items():
         dims = [dim for dim in array.dims if dim not in inner]
         layout[str(name)] = {str(dim): texts(index_of(data, dim)) for dim in dims}
         own = row_labels(name, list(layout[str(name)].values()))
-        labels, variables = labels + own, variables + [str(name)] * len(own)
+        labels += own
+        variables += [str(name)] * len(own)
         sizes = {dim: data.sizes[dim] for dim in (*dims, *inner)}
         values = array.variable.set_dims(sizes).transpose(*sizes).values
         blocks.append(values.reshape(len(own), *values.shape[len(dims) :]))

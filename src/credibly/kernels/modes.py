@@ -8,7 +8,7 @@ There is no bandwidth, so heavy tails, bounds and modes of any width need no spe
 from typing import NamedTuple
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 
 from .compiler import kernel
 
@@ -60,7 +60,7 @@ def _tally(values: np.ndarray, order: np.ndarray, weights: np.ndarray, tallies: 
         for i in range(stop - start):
             value[i], mass[i] = values[start + i], weights[start + i]
             variance[i] = weights[start + i] ** 2
-        return np.int64(stop - start)
+        return int64(stop - start)
     presorted = 0
     for i in range(len(order)):
         presorted += order[i] == i
@@ -78,19 +78,19 @@ def _tally(values: np.ndarray, order: np.ndarray, weights: np.ndarray, tallies: 
             i += one
         value[count], mass[count], variance[count] = values[i - one], total, squares
         count += one
-    return np.int64(count)
+    return int64(count)
 
 
 @kernel()
 def _is_atom(tallies: np.ndarray, i: int, count: int, n: int) -> bool:
-    """Whether a value is far commoner than its neighbour, and no place where a chain stuck."""
+    """Whether a value is far commoner than the rest, and no place where a chain stuck."""
     value, mass, variance = tallies[0, i], tallies[1, i], tallies[2, i]
     if mass < max(_LEAST_ATOM_SHARE * n, 5):
         return False
     left = tallies[1, i - 1] if i else np.inf
     right = tallies[1, i + 1] if i + 1 < count else np.inf
     revisited = mass * mass > 2 * variance
-    stands_out = count <= 3 or mass >= 8 * min(left, right)
+    stands_out = count <= 3 or mass >= 8 * max(min(left, right), (n - mass) / (count - 1))
     return stands_out and (revisited or value == np.floor(value) or 3 * mass > n)
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from .compiler import kernel
 
-# The excess, in independent draws, that a gap needs before two intervals stay apart.
-_GAP_EVIDENCE = 7.0
+# The excess that a gap needs before two intervals stay apart: so many draws, and so many
+# independent draws more. The valley has been shown already; this asks if it is below the level.
+_GAP_DRAWS, _GAP_INDEPENDENT_DRAWS = 4.0, 3.0
 _LOOK_AHEAD = 16
 
 
@@ -144,7 +145,8 @@ def find_regions(
     for j in range(len(values)):
         if np.isnan(valleys[j, 0]):
             continue
-        row, weight, evidence = values[j], weights[j % len(weights)], _GAP_EVIDENCE * noise[j]
+        row, weight = values[j], weights[j % len(weights)]
+        evidence = _GAP_DRAWS + _GAP_INDEPENDENT_DRAWS * noise[j]
         total = 0.0
         for i in range(n):
             total += weight[i]

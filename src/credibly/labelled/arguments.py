@@ -99,7 +99,7 @@ def _spread(
         if all(part is not None for part in parts):
             result[:, source.rows][:, rows] = np.array(parts)[:, rows]
     if np.isnan(result).all() and not isinstance(given, Mapping):
-        dims = {dim for part in split(given) for dim in getattr(part, "dims", ())}
+        dims = {d for part in split(given) if isinstance(part, xr.DataArray) for d in part.dims}
         raise ValueError(
             f"`{keyword}` varies along {listed(dims)}, and no variable has that. "
             f"The variables have the dims {listed({d: 0 for s in selection for d in s.dims})}."
@@ -129,7 +129,8 @@ def nulls(selection: Selection, null: Any) -> np.ndarray:
 def _ends(rope: Any) -> tuple[Any, Any]:
     if isinstance(rope, xr.DataArray) and "ci_bound" in rope.dims:
         return rope.isel(ci_bound=0, drop=True), rope.isel(ci_bound=1, drop=True)
-    if isinstance(rope, tuple | list | np.ndarray) and getattr(rope, "ndim", 1) and len(rope) == 2:
+    rope = rope.tolist() if isinstance(rope, np.ndarray) else rope
+    if isinstance(rope, tuple | list) and len(rope) == 2:
         return rope[0], rope[1]
     raise ValueError(f"A ROPE is a pair (low, high), such as (-0.1, 0.1); got {rope!r}.")
 

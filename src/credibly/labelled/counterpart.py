@@ -32,10 +32,10 @@ def map_counterpart(
             return None
         numbered = xr.DataArray(np.arange(twin.size).reshape(twin.shape), dims=twin.dims)
         labels = {dim: twin.dataset[dim] for dim in twin.dims if dim in twin.dataset.coords}
-        rows = matched(numbered.assign_coords(labels), source.dataset, source.whole, "", True)
+        numbers = matched(numbered.assign_coords(labels), source.dataset, source.whole, "", True)
     except ValueError:
         return None
-    rows = source.per_row(rows)
+    rows = source.per_row(numbers)
     if np.isnan(rows).any():
         return None
     own = source.treatment

@@ -91,7 +91,7 @@ def group_of(trace: Any, group: str) -> Any:
         advice = f" In PyMC, make it with {_HOW_TO_MAKE[group]}." if group in _HOW_TO_MAKE else ""
         if advice and not isinstance(trace, ExactModel):
             raise UnknownNameError(
-                f"There is no group {group!r}. The groups are: {', '.join(groups) or 'none'}.{advice}"
+                f"There is no group {group!r}. The groups are: {', '.join(groups)}.{advice}"
             )
         raise unknown("group", group, groups)
     found = (trace.groups() if isinstance(trace, ExactModel) else trace)[group]
@@ -103,6 +103,10 @@ def unpack(data: Any, group: str | None) -> tuple[list[xr.Dataset | tuple[Hashab
     if is_trace(data):
         return unpack(group_of(data, group or "posterior"), None)
     if isinstance(data, xr.DataTree):
+        if group and data.name and group != data.name:
+            raise ValueError(
+                f"This is the group {data.name!r}. For {group!r}, pass the whole trace."
+            )
         return [data.to_dataset()], False
     if isinstance(data, xr.Dataset):
         return [data], False
@@ -130,7 +134,7 @@ def _single(name: Hashable, data: Any) -> xr.Dataset | tuple[Hashable, Any]:
     if isinstance(data, str | os.PathLike):
         raise TypeError(f"Expected draws, got the text {str(data)!r}. Open a file with `load`.")
     if np.ma.isMaskedArray(data):
-        data = data.astype(float).filled(np.nan)
+        data = np.ma.filled(data.astype(float), np.nan)
     draws = data if hasattr(data, "dask") else np.asarray(data)
     if draws.ndim > 1:
         raise ValueError(

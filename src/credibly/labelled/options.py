@@ -13,7 +13,7 @@ R = TypeVar("R")
 
 class Options(TypedDict, total=False):
     group: str | None
-    var_names: str | Sequence[str] | None
+    var_names: Hashable | Sequence[Hashable] | None
     filter_vars: str | None
     coords: Mapping[Hashable, Any] | None
     dim: Hashable | Sequence[Hashable] | None

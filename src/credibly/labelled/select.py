@@ -114,7 +114,7 @@ def _why_unusable(variable: xr.Variable, sample_dims: tuple[Hashable, ...]) -> s
 
 def _report_skipped(skipped: dict[Hashable, str], named: set[Hashable], any_left: bool) -> None:
     fatal = [name for name in skipped if name in named or not any_left]
-    reasons = "; ".join(f"{str(name)!r} {skipped[name]}" for name in (fatal or list(skipped))[:8])
+    reasons = "; ".join(f"{str(name)!r} {skipped[name]}" for name in (fatal or list(skipped))[:5])
     if fatal or not any_left:
         raise ValueError(f"Nothing can be computed: {reasons or 'the data has no variables'}.")
     if skipped:
@@ -155,7 +155,9 @@ def _from_dataset(
             order, chains = _chains(dataset, sample_dims)
             rows = None if own is None else weight_rows(own, dataset, whole, sample_dims, dims)  # type: ignore[arg-type]
             skipna = options.get("skipna", False)
-            treatments[key] = Treatment(chains, order, rows, key[1], skipna=skipna)
+            treatments[key] = Treatment(
+                chains, order, rows, key[1], skipna=skipna, on_grid=bool(grid_axes)
+            )
         shape = tuple(variable.shape[variable.dims.index(dim)] for dim in dims)
         source = Source(name, dims, shape, dataset, whole, treatments[key], sample_dims, variable)
         if grid_axes and not dims and axis_mark(variable.values) in grid_axes:

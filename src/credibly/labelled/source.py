@@ -24,6 +24,7 @@ class Treatment:
     circular: bool = False
     transform: Function | None = None
     skipna: bool = False
+    on_grid: bool = False
 
 
 @dataclass(eq=False)

@@ -39,7 +39,7 @@ def labelled_weights(
                 return place[weights]
         raise unknown("variable for `weights`:", weights, [n for p in places for n in p.data_vars])
     values = np.asarray(weights, float)
-    dims = [dim for dim in whole.dims if dim == "chain" and dim not in sample_dims]
+    dims: list[Hashable] = [dim for dim in whole.dims if dim == "chain" and dim not in sample_dims]
     dims = [*dims, *sample_dims] if values.size != _count(whole, sample_dims) else [*sample_dims]
     shape = tuple(whole.sizes[dim] for dim in dims)
     if values.shape not in (shape, (_count(whole, dims),)):

@@ -11,6 +11,13 @@ TURN = 2 * np.pi
 _ROUNDING = 1e-12
 
 
+def _finite_arc(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Start and stop, at most a turn apart. An infinite end reaches half a turn from the other."""
+    start = np.where(np.isinf(low), np.where(np.isinf(high), 0.0, high) - np.pi, low)
+    stop = np.where(np.isinf(high), start + np.where(np.isinf(low), TURN, np.pi), high)
+    return start, np.minimum(np.where(stop < start, stop + TURN, stop), start + TURN)
+
+
 class Circular(Marginal):
     """Angles are reported from `origin` to a turn later. An arc that wraps has lower > upper."""
 
@@ -83,13 +90,9 @@ class Circular(Marginal):
         ).clip(max=1)  # type: ignore[union-attr]
 
     def masses(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-        """Below and above are the two halves of the rest of the circle.
-
-        An interval with an infinite end is the half circle on that side of its other end.
-        """
-        start = np.where(np.isinf(low), high - np.pi, low)
-        stop = np.where(np.isinf(high), low + np.pi, np.where(high < start, high + TURN, high))
-        stop = np.minimum(stop, start + TURN) + _ROUNDING
+        """Below and above are the two halves of the rest of the circle."""
+        start, stop = _finite_arc(low, high)
+        stop = stop + _ROUNDING
         inside = self._arc(start - _ROUNDING, stop)
         above = self._arc(stop, (start + stop) / 2 + np.pi).clip(max=1 - inside)
         above = np.select([np.isinf(low), np.isinf(high)], [1 - inside, 0.0], above)
@@ -109,9 +112,12 @@ class Circular(Marginal):
         return (values - origin + np.pi) % TURN - np.pi
 
     def stretches(self, limits: np.ndarray) -> np.ndarray:
-        low, high = np.moveaxis(self._wrapped(limits), -1, 0)
+        start, stop = _finite_arc(limits[..., 0], limits[..., 1])
+        # An end that was given stays as it is, to the last bit.
+        low = self._wrapped(start)
+        high = self._wrapped(np.where(np.isinf(limits[..., 1]), stop, limits[..., 1]))
         origin = self.origin[:, None]
-        everything = limits[..., 1] - limits[..., 0] >= TURN
+        everything = stop >= start + TURN
         low, high = np.where(everything, origin, low), np.where(everything, origin + TURN, high)
         wraps = low > high
         first = np.stack([low, np.where(wraps, origin + TURN, high)], axis=-1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -34,6 +35,11 @@ class Exact(Marginal):
         if self.law.discrete:
             ends = np.stack([np.ceil(low) - 1, np.floor(high)], axis=1)
         (below, up_to_high), (from_low, above) = self.law.cdf(ends).T, self.law.sf(ends).T
+        if not self.law.discrete:
+            # A censored or hurdle distribution jumps, and the jump at `low` lies inside.
+            before, after = self.law.cdf(np.nextafter(low[:, None], [-np.inf, np.inf])).T
+            jump = np.where(below - before > 10 * (after - below) + 1e-12, below - before, 0.0)
+            below, from_low = below - jump, from_low + jump
         # The difference of the smaller pair keeps its digits in a far tail.
         inside = np.where(up_to_high < from_low, up_to_high - below, from_low - above)
         return np.stack([below, inside, above], axis=1).clip(0, 1)
@@ -102,7 +108,7 @@ class Continuous(Exact):
             valleys = moving[:-1][np.diff(slope[moving]) > 0] + 1
             depth = row[valleys].argsort()[: MOST_SEGMENTS - 1]
             edges = [0, *np.sort(valleys[depth]), last]
-            peaks = [a + row[a : b + 1].argmax() for a, b in zip(edges, edges[1:], strict=False)]
+            peaks = [a + row[a : b + 1].argmax() for a, b in pairwise(edges)]
             found.append((peaks, edges))
         most = max(len(peaks) for peaks, _ in found)
         all_peaks, all_edges = (
@@ -113,11 +119,23 @@ class Continuous(Exact):
             all_peaks[i, : len(peaks)], all_edges[i, : len(edges)] = peaks, edges
         return all_peaks, all_edges
 
-    def _refined(self, positions: np.ndarray, sign: int) -> np.ndarray:
+    @cached_property
+    def _refined(self) -> tuple[np.ndarray, np.ndarray]:
+        """The peaks and the valleys around them. The outer valleys are the ends of the support."""
         points, each = self._scan[0], np.arange(self.size)[:, None]
-        low = points[each, (positions - 2).clip(0)]
-        high = points[each, (positions + 2).clip(max=points.shape[1] - 1)]
-        return extreme(lambda x: sign * self._density(x), low, high)
+
+        def around(positions: np.ndarray) -> list[np.ndarray]:
+            return [points[each, (positions + by).clip(0, points.shape[1] - 1)] for by in (-2, 2)]
+
+        peak_positions, edge_positions = self._turns
+        edges = extreme(lambda x: -self._density(x), *around(edge_positions))
+        last = edge_positions == edge_positions[:, -1:]
+        edges = np.where(last, points[:, -1:], np.where(edge_positions, edges, points[:, :1]))
+        brackets = (end.clip(edges[:, :-1], edges[:, 1:]) for end in around(peak_positions))
+        peaks, support = extreme(self._density, *brackets), self.extent()
+        return peaks, np.where(
+            last, support[:, 1:], np.where(edge_positions, edges, support[:, :1])
+        )
 
     def shape(self) -> Shape:
         edges = self._turns[1]
@@ -125,7 +143,7 @@ class Continuous(Exact):
 
     def mode(self) -> np.ndarray:
         (points, heights), each = self._scan, np.arange(self.size)
-        peaks = self._refined(self._turns[0], 1)
+        peaks = self._refined[0]
         mode = peaks[each, self._density(peaks).argmax(axis=1)]
         top = self._density(mode[:, None])[:, 0] * (1 - 1e-12)
         for end in (-1, 0):
@@ -138,13 +156,7 @@ class Continuous(Exact):
         result, multimodal = self.no_segments(), self.shape().multimodal
         if not multimodal.any():
             return result
-        peak_positions, edge_positions = self._turns
-        peaks, edges = self._refined(peak_positions, 1), self._refined(edge_positions, -1)
-        support = self.extent()
-        edges = np.where(edge_positions == edge_positions[:, -1:], support[:, 1:], edges)
-        edges[:, 0] = support[:, 0]
-        peaks = peaks.clip(edges[:, :-1], np.where(np.isinf(edges[:, 1:]), np.inf, edges[:, 1:]))
-        peaks = np.where(np.isinf(peaks), 0.0, peaks)
+        (peaks, edges), edge_positions = self._refined, self._turns[1]
         real = edge_positions[:, :-1] < edge_positions[:, 1:]
         starts = np.stack([np.where(real, edges[:, :-1], peaks), peaks], axis=-1)
         stops = np.stack([peaks, np.where(real, edges[:, 1:], peaks)], axis=-1)

@@ -123,8 +123,8 @@ def tabulate(law: Law) -> tuple[np.ndarray, np.ndarray]:
         reach *= 2
     if outside > 1e-3:
         raise ValueError(
-            f"The distribution spreads over more than {_MOST_TABLED // 2:,} whole numbers, too many "
-            'for an exact shortest interval. Use `eti` or ci_kind="eti", or pass draws.'
+            f"The distribution spreads over more than {_MOST_TABLED // 4:,} whole numbers, too "
+            'many for an exact shortest interval. Use `eti` or ci_kind="eti", or pass draws.'
         )
     values = low + np.arange(2 * reach + 1)
     return values, law.density(values)

@@ -37,7 +37,8 @@ class Law:
         self._median = median.reshape(-1, 1)
         family = getattr(distribution, "dist", distribution)
         if self._new_style:
-            self.discrete = bool(np.any(distribution.pmf(median) > 0))
+            # Continuous ones have a `pmf` too, and some of them fail when it is called.
+            self.discrete = any(c.__name__ == "DiscreteDistribution" for c in type(family).__mro__)
         else:
             self.discrete = getattr(distribution, "kind", "") == "discrete" or hasattr(
                 family, "pmf"

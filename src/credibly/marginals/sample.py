@@ -138,7 +138,7 @@ class Sample(Marginal):
             # Blocks miss the correlation across their ends, and share the run's own mean.
             kept = (1 - length / self.n) / (1 + (time - 1 / time) / (2 * length))
             rng = np.random.default_rng(0)  # The same draws always give the same error.
-            # Each pick moves part of the way to the next draw: exact repeats would unsettle the HDI.
+            # Each pick moves part-way to the next draw: exact repeats would unsettle the HDI.
             gaps = np.zeros(self.n)
             if not self.discrete[index]:
                 values, order = self.ordered

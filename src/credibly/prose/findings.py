@@ -13,8 +13,8 @@ from . import claims
 from .claims import chance, given
 
 _VERDICTS = {
-    "accept": "lies inside the ROPE, so practical equivalence is accepted; that does not show {name} "
-    "to be any one value in it",
+    "accept": "lies inside the ROPE, so practical equivalence is accepted; that does not single "
+    "out any one value in it",
     "reject": "lies outside the ROPE, so practical equivalence is rejected",
     "undecided": "lies partly inside the ROPE, so the result is undecided: it neither establishes "
     "nor rules out practical equivalence",
@@ -71,6 +71,31 @@ def _intervals(row: Row, subject: str) -> str:
     return f"Given {claims.conditions(row.records)}, {claims.joined([text, *more])} ({name})."
 
 
+def _direction(row: Row, one_sided: bool) -> Iterator[str]:
+    null, opening = given(row("null")), f"The {row.records.of} probability that it"
+    if one_sided:
+        yield f"The prior allows only one side of {null}, so its direction is no finding."
+    elif row("pd") == row("pd") and np.isfinite(row("null")):
+        side = {1: "above", -1: "below"}.get(int(row("pd_side")), "on each side of")
+        yield f"{opening} is {side} {null} is {row.chance('pd')}."
+    if row("p_greater") == row("p_greater"):
+        yield f"{opening} exceeds {given(row('threshold'))} is {row.chance('p_greater')}."
+
+
+def _rope(row: Row) -> Iterator[str]:
+    below, inside, above = (row.chance(n, True) for n in ("p_below_rope", "p_rope", "p_above_rope"))
+    yield (
+        f"Of the {row.records.of}, {inside} lies inside the region of practical equivalence "
+        f"(ROPE) [{given(row('rope_lower'))}, {given(row('rope_upper'))}], {below} below it and "
+        f"{above} above it."
+    )
+    for at in range(len(row.records.levels)):
+        yield f"The {row.records.interval_name(at)} {_VERDICTS[row.text('decision', at)]}."
+        if (stability := row("decision_stability", at)) == stability:
+            same = chance(stability, 100)
+            yield f"A rerun of this length would decide the same with probability {same}."
+
+
 def _summary(row: Row) -> Iterator[str]:
     notes = [note for note in row.text("notes").split(", ") if note]
     cautions = [f"{note} ({MEANINGS[note]})" for note in notes if note != "constant"]
@@ -84,27 +109,9 @@ def _summary(row: Row) -> Iterator[str]:
         yield f"The chains have not converged for {row.name}, so what follows is provisional."
     yield f"The {row.records.of} median of {row.name} is {row.number('median')}."
     yield _intervals(row, "it")
-    if "one-sided prior" in notes:
-        yield f"The prior allows only one side of {given(row('null'))}, so its direction is no finding."
-    elif row("pd") == row("pd") and np.isfinite(row("null")):
-        side = {1: "above", -1: "below"}.get(int(row("pd_side")), "on each side of")
-        yield f"The {row.records.of} probability that it is {side} {given(row('null'))} is {row.chance('pd')}."
-    if row("p_greater") == row("p_greater"):
-        yield f"The probability that it exceeds {given(row('threshold'))} is {row.chance('p_greater')}."
+    yield from _direction(row, "one-sided prior" in notes)
     if row.text("decision"):
-        below, inside, above = (
-            row.chance(n, True) for n in ("p_below_rope", "p_rope", "p_above_rope")
-        )
-        yield (
-            f"Of the {row.records.of}, {inside} lies inside the region of practical equivalence (ROPE) "
-            f"[{given(row('rope_lower'))}, {given(row('rope_upper'))}], {below} below it and "
-            f"{above} above it."
-        )
-        for at in range(len(row.records.levels)):
-            verdict = _VERDICTS[row.text("decision", at)].replace("{name}", row.name)
-            yield f"The {row.records.interval_name(at)} {verdict}."
-    if row("decision_stability") == row("decision_stability"):
-        yield f"A rerun of this length would decide the same with probability {chance(row('decision_stability'), 100)}."
+        yield from _rope(row)
     if cautions := [c for c in cautions if not c.startswith("one-sided")]:
         yield f"Note: {'; '.join(cautions)}."
 
@@ -156,7 +163,8 @@ def _bayes_factor(row: Row) -> Iterator[str]:
 
 def _classical(row: Row) -> Iterator[str]:
     error = typeset(numbers.significant(row("se")))
-    yield f"The estimate{row.name and ' for '}{row.name} is {row.number('estimate')} (standard error {error})."
+    subject = f"The estimate for {row.name}" if row.name else "The estimate"
+    yield f"{subject} is {row.number('estimate')} (standard error {error})."
     yield claims.confidence_claim(row.text("recipe"), row.interval(), row.records.levels[0])
     yield claims.p_value_claim(row("p_value"), row("null"), row.records.attrs["alternative"])
 

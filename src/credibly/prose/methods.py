@@ -75,57 +75,55 @@ def _setting(
 
 
 def _software(attrs: Any, key: str) -> str:
-    name = literal(attrs[key])
-    return f"{_LIBRARIES.get(name.lower(), name)} {literal(attrs.get(f'{key}_version', _missing('version')))}"
+    name, version = literal(attrs[key]), attrs.get(f"{key}_version", _missing("version"))
+    return f"{_LIBRARIES.get(name.lower(), name)} {literal(version)}"
 
 
-def _sampling(data: Any, records: Records) -> Iterator[str]:
-    posterior = _group(data, records.attrs.get("group", "posterior"))
-    if posterior is None and isinstance(data, xr.Dataset | xr.DataArray | xr.DataTree):
-        posterior = data  # type: ignore[assignment]
-    attrs, sizes = (getattr(posterior, name, {}) for name in ("attrs", "sizes"))
-    software = (
-        _software(attrs, "inference_library")
-        if "inference_library" in attrs
-        else _missing("the sampler")
-    )
-    software += (
-        f" through {_software(attrs, 'modeling_interface')}"
-        if "modeling_interface" in attrs
-        else ""
-    )
-    software += f" ({literal(attrs['inference_method'])})" if "inference_method" in attrs else ""
-    if "chain" in sizes and "draw" in sizes and "parameter" not in sizes:
+def _run(data: Any, records: Records) -> str:
+    draws = _group(data, records.attrs.get("group", "posterior"))
+    attrs, sizes = (getattr(data if draws is None else draws, n, {}) for n in ("attrs", "sizes"))
+    software = _missing("the sampler")
+    if "inference_library" in attrs:
+        software = _software(attrs, "inference_library")
+    if "modeling_interface" in attrs:
+        software += f" through {_software(attrs, 'modeling_interface')}"
+    if "inference_method" in attrs:
+        software += f" ({literal(attrs['inference_method'])})"
+    if "chain" in sizes and "draw" in sizes:
         run = f"{sizes['chain']} chain{'s' * (sizes['chain'] != 1)} of {sizes['draw']:,} draws"
     else:
-        draws = records.values("n_draws")
-        run = f"{draws[draws < np.inf].max():,.0f} {'effective ' * ('weighted' in records.attrs)}draws"
-    run += f" after {int(attrs['tuning_steps']):,} tuning steps" if "tuning_steps" in attrs else ""
-    yield f"The {records.of} was sampled with {software}: {run}."
-    if records.attrs.get("weighted"):
-        yield "The draws were weighted."
+        counts, weighted = records.values("n_draws"), "weighted" in records.attrs
+        run = f"{counts[counts < np.inf].max():,.0f} {'effective ' * weighted}draws"
+    if "tuning_steps" in attrs:
+        run += f" after {int(attrs['tuning_steps']):,} tuning steps"
+    return f"The {records.of} was sampled with {software}: {run}."
+
+
+def _divergences(data: Any) -> str:
     statistics = _group(data, "sample_stats")
     if statistics is None or "diverging" not in statistics:
-        yield f"Divergences: {_missing('not recorded')}."
-    elif count := int(statistics["diverging"].sum()):
-        yield f"There {'was 1 divergence' if count == 1 else f'were {count:,} divergences'}, which can bias the estimates."
-    else:
-        yield "There were no divergences."
-    r_hat, bulk, tail = (records.values(name) for name in ("r_hat", "ess_bulk", "ess_tail"))
-    worst = (
-        [f"the largest R-hat is {numbers.fixed(np.nanmax(r_hat), 3)}"]
-        if not np.isnan(r_hat).all()
-        else []
+        return f"Divergences: {_missing('not recorded')}."
+    count = int(statistics["diverging"].sum())
+    counted = "was 1 divergence" if count == 1 else f"were {count:,} divergences"
+    return (
+        f"There {counted}, which can bias the estimates." if count else "There were no divergences."
     )
+
+
+def _convergence(records: Records) -> Iterator[str]:
+    r_hat, bulk, tail = (records.values(name) for name in ("r_hat", "ess_bulk", "ess_tail"))
+    worst = []
+    if not np.isnan(r_hat).all():
+        worst.append(f"the largest R-hat is {numbers.fixed(np.nanmax(r_hat), 3)}")
     if not np.isnan(bulk).all():
         worst.append(
-            f"the smallest effective sample size is {np.nanmin(bulk):,.0f} in the bulk and {np.nanmin(tail):,.0f} in the tails"
+            f"the smallest effective sample size is {np.nanmin(bulk):,.0f} in the bulk and "
+            f"{np.nanmin(tail):,.0f} in the tails"
         )
-    yield (
-        f"Among the parameters reported, {joined(worst)}."
-        if worst
-        else f"R-hat and effective sample size: {_missing('not computed')}."
-    )
+    if worst:
+        yield f"Among the parameters reported, {joined(worst)}."
+    else:
+        yield f"R-hat and effective sample size: {_missing('not computed')}."
     if (r_hat > R_HAT_LIMIT).any():
         yield f"An R-hat above {R_HAT_LIMIT} means that the chains have not converged."
 
@@ -137,7 +135,9 @@ def methods_paragraph(
     if np.isinf(records.values("n_draws")).all():
         sentences.append(f"The {records.of} was evaluated without sampling.")
     else:
-        sentences += _sampling(data, records)
+        sentences.append(_run(data, records))
+        sentences += ["The draws were weighted."] * ("weighted" in records.attrs)
+        sentences += [_divergences(data), *_convergence(records)]
     levels = joined([numbers.level(prob) for prob in records.levels])
     sentences.append(
         f"Estimates are {records.of} medians with {levels} {KINDS[records.attrs['ci_kind']]}s "

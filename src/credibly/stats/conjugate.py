@@ -107,7 +107,7 @@ class BetaBinomial(Conjugate):
     b: xr.DataArray
 
     @property
-    def usual_size(self) -> xr.DataArray:  # type: ignore[override]
+    def usual_size(self) -> xr.DataArray:
         return self.trials.round().clip(min=1)
 
     @property

@@ -111,7 +111,9 @@ def _grouper(
     by: Any, terms: xr.DataArray, source: Source, data: Any, judged: Judged
 ) -> tuple[Hashable, xr.Variable]:
     if not isinstance(by, xr.DataArray):
-        constants = "predictions_" * (judged.options["group"] == "predictions") + "constant_data"
+        constants = (
+            "predictions_" * (judged.options.get("group") == "predictions") + "constant_data"
+        )
         places = [source.dataset]
         places += [group_of(data, g) for g in groups_of(data) if g in (constants, "observed_data")]
         usable = {
@@ -151,4 +153,4 @@ def _left_out(data: Any, observed: Any, judged: Judged) -> Judged:
         "var_names": names,
         "filter_vars": None,
     }
-    return with_outcomes(data, observed, options)._replace(kind=LEFT_OUT)  # type: ignore[arg-type]
+    return with_outcomes(data, observed, options)._replace(kind=LEFT_OUT)

@@ -165,7 +165,7 @@ def _axes(density: Any, grid: Any) -> dict[str, np.ndarray]:
     if grid is None:
         if not isinstance(density, xr.DataArray) or set(density.dims) - set(density.coords):
             raise ValueError(
-                'Give the points: from_grid(density, {"theta": points}), or a DataArray with coords.'
+                'Give the points, as in from_grid(density, {"a": points}), or as coords.'
             )
         grid = {dim: density[dim].values for dim in density.dims}
     elif not isinstance(grid, Mapping):

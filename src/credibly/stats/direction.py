@@ -29,7 +29,7 @@ def probability(
     Parameters
     ----------
     data
-        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     above, below : float, DataArray or dict, optional
         Give one or both. A dict is keyed by variable or by row, such as "effect[Boston]".
 
@@ -67,13 +67,13 @@ def probability(
 def direction(data: Any, null: Any = None, **options: Unpack[Options]) -> Result:
     """The probability on each side of the null, and the probability of direction.
 
-    pd = max(P(θ < null), P(θ > null)) (Makowski, Ben-Shachar, Chen and Lüdecke 2019). Mass exactly
+    pd = max(P(θ < null), P(θ > null)) (Makowski, Ben-Shachar and Lüdecke 2019). Mass exactly
     at the null is on neither side, so pd can fall below one half.
 
     Parameters
     ----------
     data
-        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     null : float, DataArray or dict, optional
         On the reported scale. Left out, it is 0 (1 for a ratio `contrast`), moved by `transform`.
 

@@ -83,7 +83,7 @@ def rope(
     Parameters
     ----------
     data
-        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     rope : (low, high), or a dict of them
         Keyed by variable or by row, such as "effect[Boston]". An end may be infinite, or a
         DataArray that is matched by label.
@@ -135,7 +135,7 @@ def rope_decision(
     Parameters
     ----------
     data
-        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     rope : (low, high), or a dict of them
         Keyed by variable or by row, such as "effect[Boston]". An end may be infinite, or a
         DataArray that is matched by label.

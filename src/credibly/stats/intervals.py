@@ -68,7 +68,7 @@ def eti(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Options]) -> Resu
     Parameters
     ----------
     data
-        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     prob : float or list of float, default 0.95
         The level. A list adds the dim `ci_prob`.
 
@@ -90,7 +90,7 @@ def hdi(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Options]) -> Resu
     Parameters
     ----------
     data
-        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     prob : float or list of float, default 0.95
         The level. A list adds the dim `ci_prob`.
 
@@ -112,7 +112,7 @@ def hdr(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Options]) -> Resu
     Parameters
     ----------
     data
-        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     prob : float or list of float, default 0.95
         The level. A list adds the dim `ci_prob`.
 
@@ -135,7 +135,7 @@ def mode(data: Any, **options: Unpack[Options]) -> Result:
     Parameters
     ----------
     data
-        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     """
     selection = select(data, **options)
     found = map_rows(selection, lambda marginal: {"mode": marginal.mode()})
@@ -149,7 +149,7 @@ def compare_intervals(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Opt
     Parameters
     ----------
     data
-        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     prob : float or list of float, default 0.95
         The level. A list adds the dim `ci_prob`.
 

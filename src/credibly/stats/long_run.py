@@ -68,7 +68,7 @@ def long_run_coverage(
     else:
         model = beta_binomial(k, int(n), prior)
         law = model.posterior if method == "credible" else model.predictive(int(new))
-        lower, upper = interval(select(law), prob, kind).values.T
+        lower, upper = np.asarray(interval(select(law), prob, kind)).T
 
     def covered(true: float) -> float:
         chance = stats.binom.pmf(k, int(n), true) if successes is None else np.ones(1)

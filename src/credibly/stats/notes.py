@@ -24,8 +24,8 @@ MEANINGS = {
     "point mass": "a single value holds a share of the posterior",
     "wraps": "the interval runs from its first limit through the end of the circle to its second",
     "one-sided prior": "the prior allows only one side of the null, so pd is no evidence",
-    "unstable decision": f"a rerun decides otherwise more than {1 - STABLE_DECISION:.0%} of the time",
-    "unreliable weights": "Pareto k is too high to reweight the draws so far; refit with this prior",
+    "unstable decision": f"fewer than {STABLE_DECISION:.0%} of reruns would decide the same",
+    "unreliable weights": "Pareto k is too high to reweight the draws; refit with this prior",
 }
 BIT = {note: 1 << place for place, note in enumerate(MEANINGS)}
 

@@ -1,6 +1,6 @@
 """Find the outcomes that predictions are to be judged by, and match them by label."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,11 +35,11 @@ def with_outcomes(data: Any, observed: Any, options: Options) -> Judged:
             return _by_labels(data, observed, options, candidates)
     options = predictive_options(data, options)
     stored = group_of(data, "observed_data") if "observed_data" in groups else None
-    if observed is None and (stored is None or options["group"] == "predictions"):
+    if observed is None and (stored is None or options.get("group") == "predictions"):
         raise ValueError(
             "Give the outcomes with `observed=`. Forecasts are never matched to `observed_data`, "
             "which holds the training data."
-            if options["group"] == "predictions"
+            if options.get("group") == "predictions"
             else "There is no `observed_data` group here: give the outcomes with `observed=`."
         )
     selection = select(data, **options)
@@ -47,14 +47,14 @@ def with_outcomes(data: Any, observed: Any, options: Options) -> Judged:
     selection, rows = selection.having(~np.isnan(values), "`observed`")
     values = values[rows]
     kind = HELD_OUT
-    if options["group"] == "prior_predictive":
+    if options.get("group") == "prior_predictive":
         kind = BEFORE_FITTING
     elif observed is None or (stored is not None and _same(selection, stored, values)):
         kind = TRAINING
     return Judged(selection, values, kind, options)
 
 
-def _by_labels(data: Any, observed: Any, options: Options, groups: list[str]) -> Judged:
+def _by_labels(data: Any, observed: Any, options: Options, groups: Sequence[str]) -> Judged:
     """The outcomes' labels say which group they belong to."""
     found, errors = [], []
     for group in groups:

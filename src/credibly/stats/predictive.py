@@ -2,7 +2,6 @@
 
 from typing import Any, Unpack
 
-from ..labelled.arguments import levels
 from ..labelled.inputs import groups_of
 from ..labelled.options import Options, takes_options
 from ..labelled.results import RESULT, Result, along_statistic
@@ -19,6 +18,8 @@ _REPLICATES = 20
 def predictive_options(data: Any, options: Options) -> Options:
     """The options with the predictive group filled in: forecasts, if a trace has only those."""
     groups = groups_of(data)
+    if not groups:
+        return options
     usual = (
         "predictions" if "predictions" in groups and "posterior_predictive" not in groups else None
     )
@@ -116,7 +117,6 @@ def predictive_spread(
         parameter_variance, noise_variance and parameter_share.
     """
     kind = choice("`kind`", kind, ("eti", "hdi"))
-    prob = levels(prob)
     if likelihood is not None:
         simulator = Simulator(data, likelihood, n_new, rng, options)
         first, variance, noise = simulator.variances(_REPLICATES)

@@ -81,7 +81,7 @@ def mc_error(
     Parameters
     ----------
     data
-        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     rope : (low, high) or dict, optional
         As in `rope`. Without one, the last two statistics are NaN.
     ci_prob : float or list of float, default 0.95

@@ -63,7 +63,7 @@ def screening(
     )
     # In logarithms, a long run neither overflows nor vanishes.
     with np.errstate(all="ignore"):
-        against = np.log(if_well / if_ill).cumsum("test", skipna=False) + np.log(1 / prevalence - 1)  # type: ignore[attr-defined]
+        against = np.log(if_well / if_ill).cumsum("test", skipna=False) + np.log(1 / prevalence - 1)
         probability = 1 / (1 + np.exp(against))
     if np.isnan(probability).any():
         raise ValueError("These results are impossible with and without the condition. Check them.")

@@ -51,6 +51,7 @@ def sensitivity(
         figure, the note `unreliable weights`, and a warning.
     """
     facts: dict[str, Any] = {}
+    summaries: dict[Any, xr.Dataset]
     if is_trace(data):
         summaries, pareto_k = _power_scaled(data, powers, prior_var_names, keywords)
         facts["pareto_k"] = "prior", pareto_k
@@ -95,7 +96,7 @@ def _power_scaled(
     powers = np.atleast_1d(np.asarray(POWERS if powers is None else powers, float))
     if not len(powers) or not ((powers > 0) & (powers < np.inf)).all():
         raise ValueError("`powers` must be positive numbers, such as (0.5, 1, 2).")
-    if keywords.get("weights") is not None:
+    if keywords.pop("weights", None) is not None:
         raise ValueError("Power-scaling sets the weights itself, so it takes no `weights`.")
     log_prior = group_of(trace, "log_prior")
     dims = sample_dims_of(log_prior)
@@ -111,7 +112,7 @@ def _power_scaled(
         weights, k = smoothed((power - 1) * total, dims)
         ks[power] = float(k)
         if ks[power] <= limit:
-            summaries[power] = summary(trace, **keywords | {"weights": weights})
+            summaries[power] = summary(trace, weights=weights, **keywords)
         else:
             summaries[power] = _withheld(as_fitted)
     if untrusted := {power: k for power, k in ks.items() if k > limit}:

@@ -38,13 +38,13 @@ def summary(
     Parameters
     ----------
     data
-        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last three.
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     ci_prob : float or list of float, default 0.95
         The interval's level. A list adds the dim `ci_prob`.
     ci_kind : {"hdi", "eti", "hdr"}, default "hdi"
         With "hdr" the limits gain the dim `segment`.
     null : float, DataArray or dict, optional
-        What pd is measured from. Left out, it is 0 (1 for a ratio `contrast`), moved by `transform`.
+        What pd is measured from, as in `direction`.
     threshold : float, DataArray or dict, optional
         Adds p_greater, the probability of exceeding it.
     rope : (low, high) or dict, optional

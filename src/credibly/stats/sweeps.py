@@ -1,11 +1,12 @@
 """The numbers that closed-form models take: checked, labelled and broadcast."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-_RULES = {
+_RULES: dict[str, tuple[Callable[[np.ndarray], np.ndarray], str]] = {
     "finite": (np.isfinite, "a finite number"),
     "positive": (lambda x: (x > 0) & (x < np.inf), "positive and finite"),
     "scale": (lambda x: x > 0, "positive"),

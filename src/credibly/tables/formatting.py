@@ -182,7 +182,7 @@ _PLAIN_STYLES: dict[str, Any] = {
 def footnote_of(records: Records, names: Sequence[str]) -> list[str]:
     words = _words(records, 0)
     in_full = words | {name: words[f"{name} in full"] for name in ("null", "threshold")}
-    sentences = []
+    sentences: list[str] = []
     for name in (name for name in names if name in available(records) and name in SPECS):
         spec = SPECS[name]
         if name in ("p_rope", "decision", "rope") and not any("ROPE:" in s for s in sentences):

@@ -37,9 +37,8 @@ def as_latex(cells: Cells) -> str:
     body = []
     for row, texts in enumerate(zip(*map(_latex_column, cells.columns), strict=True)):
         if row in cells.headings:
-            body.append(
-                f"\\multicolumn{{{count}}}{{@{{}}l}}{{\\itshape {latex(cells.headings[row])}}} \\\\*"
-            )
+            heading = latex(cells.headings[row])
+            body.append(f"\\multicolumn{{{count}}}{{@{{}}l}}{{\\itshape {heading}}} \\\\*")
         # The line before would take a leading [ or * as an option of its own.
         start = "\\quad " if row in cells.indented else "{}" * texts[0].startswith(("[", "*"))
         body.append(start + " & ".join(texts) + " \\\\")
@@ -49,10 +48,8 @@ def as_latex(cells: Cells) -> str:
     caption = f"\\caption{{{latex(cells.caption)}}}" if cells.caption or cells.label else ""
     caption += f"\\label{{{cells.label}}}" if cells.label else ""
     note = " ".join(map(latex, cells.footnote))
-    note = (
-        note
-        and f"\\parbox{{\\linewidth}}{{\\{'scriptsize' if _size(cells) > 1 else 'footnotesize'}\\frenchspacing {note}}}"
-    )
+    smaller = "\\scriptsize" if _size(cells) > 1 else "\\footnotesize"
+    note = note and f"\\parbox{{\\linewidth}}{{{smaller}\\frenchspacing {note}}}"
     if cells.size > ONE_PAGE:
         lines = ["% Needs \\usepackage{booktabs, longtable}.", "\\begingroup" + size]
         lines += [f"\\begin{{longtable}}{{{layout}}}", caption and caption + " \\\\"]
@@ -73,9 +70,9 @@ def as_latex(cells: Cells) -> str:
 
 
 def _typst_column(column: Column) -> list[str]:
-    texts = map(typst, column.typeset(powers=True))
+    plain = map(typst, column.typeset(powers=True))
     pattern = '{} + hide("{}")' if column.kind == "number" else 'hide("{1}") + {0}'
-    texts = (pattern.format(t, p) if p else t for t, p in zip(texts, column.padding(), strict=True))
+    texts = (pattern.format(t, p) if p else t for t, p in zip(plain, column.padding(), strict=True))
     return list(texts) if column.kind == "text" else [f"box({text})" for text in texts]
 
 
@@ -94,7 +91,8 @@ def as_typst(cells: Cells) -> str:
     lines += [
         "  {",
         f'  set text(size: {(1, 1, 0.9, 0.8)[_size(cells)]}em, number-width: "tabular")',
-        f"  table(columns: {count}, stroke: none, align: ({aligns}), inset: (x: 0.45em, y: 0.35em),",
+        f"  table(columns: {count}, stroke: none, align: ({aligns}),",
+        "    inset: (x: 0.45em, y: 0.35em),",
         f"    table.header({', '.join(head)}),",
     ]
     for row, texts in enumerate(zip(*map(_typst_column, cells.columns), strict=True)):
@@ -109,21 +107,22 @@ def as_typst(cells: Cells) -> str:
 
 
 _STYLE = """<style>
-table.credibly { border-collapse: collapse; font-variant-numeric: tabular-nums lining-nums; }
-table.credibly caption { caption-side: top; text-align: left; padding-bottom: 0.4em; color: inherit; }
-table.credibly tr { background: none; }
-table.credibly th, table.credibly td { padding: 0.2em 0.6em; text-align: left; white-space: nowrap; }
-table.credibly thead, table.credibly tfoot { border-top: 1.5px solid; }
-table.credibly thead, table.credibly .model { border-bottom: 1px solid; }
-table.credibly .number { text-align: right; }
-table.credibly .model { text-align: center; }
-table.credibly .heading { font-style: italic; font-weight: normal; }
-table.credibly .indented { padding-left: 1.6em; }
-table.credibly [data-pad]::after, table.credibly [data-lead]::before { visibility: hidden; }
-table.credibly [data-pad]::after { content: attr(data-pad); }
-table.credibly [data-lead]::before { content: attr(data-lead); }
-table.credibly sup, table.credibly sub { line-height: 0; }
-table.credibly tfoot div { width: 0; min-width: max(100%, 24em); white-space: normal; font-size: 0.85em; }
+.credibly { border-collapse: collapse; font-variant-numeric: tabular-nums lining-nums; }
+.credibly caption { caption-side: top; text-align: left; padding-bottom: 0.4em; color: inherit; }
+.credibly tr { background: none; }
+.credibly th, .credibly td { padding: 0.2em 0.6em; text-align: left; white-space: nowrap; }
+.credibly thead, .credibly tfoot { border-top: 1.5px solid; }
+.credibly thead, .credibly .model { border-bottom: 1px solid; }
+.credibly .number { text-align: right; }
+.credibly .model { text-align: center; }
+.credibly .heading { font-style: italic; font-weight: normal; }
+.credibly .indented { padding-left: 1.6em; }
+.credibly [data-pad]::after, .credibly [data-lead]::before { visibility: hidden; }
+.credibly [data-pad]::after { content: attr(data-pad); }
+.credibly [data-lead]::before { content: attr(data-lead); }
+.credibly sup, .credibly sub { line-height: 0; }
+.credibly tfoot div { width: 0; min-width: max(100%, 24em); }
+.credibly tfoot td { white-space: normal; font-size: 0.85em; }
 </style>"""
 
 

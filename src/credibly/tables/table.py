@@ -133,8 +133,8 @@ def table(
         The label is for cross-references, such as "tab:effects".
     digits : int or dict, optional
         Decimals of the estimates, for all or by variable or row. Without it, each row shows two
-        significant digits of half its interval's width. A limit always gets the digits that show its
-        side of the null and the ROPE.
+        significant digits of half its interval's width. A limit always gets the digits that show
+        its side of the null and the ROPE.
     group_rows : bool, default False
         Put each variable's name over its rows.
     footnote : bool, default True

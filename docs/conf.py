@@ -1,0 +1,10 @@
+project = "credibly"
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+html_theme = "furo"
+html_title = "credibly"
+html_show_copyright = False
+default_role = "literal"
+autodoc_typehints = "none"
+add_module_names = False
+napoleon_use_rtype = False
+myst_heading_anchors = 3

@@ -1,0 +1,49 @@
+"""Every example and every code block of the manual runs."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import credibly as cr
+from credibly.accessor import METHODS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def run(command, folder, **options):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "MPLBACKEND": "Agg", "PYTHONUTF8": "1"}
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, **options)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout.decode()
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+def test_an_example(script, tmp_path):
+    assert "95%" in run([sys.executable, script], tmp_path)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_a_page(page, tmp_path):
+    (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
+    run([sys.executable, "page.py"], tmp_path)
+    for block in blocks(page, "sh"):
+        if block.startswith("credibly "):
+            run(["sh", "-ec", block], tmp_path)
+
+
+def test_the_reference_lists_every_public_name():
+    listed = re.findall(
+        r"auto(?:function|class|exception):: (\w+)", (ROOT / "docs/api.rst").read_text()
+    )
+    assert set(cr.__all__) <= set(listed)
+    assert set(METHODS) <= set(cr.__all__)
