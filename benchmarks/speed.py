@@ -179,8 +179,9 @@ def start():
             race(f"`credibly summary`, {parameters:,} parameters", ours, peer, 1)
         print(f"\n`credibly --help`: {shown(seconds(process('-m', 'credibly', '--help')))}")
         every_kernel = (
-            "import credibly as cr, numpy as np; x = np.sin(np.arange(4000.0)) ** 3; cr.summary(x); "
-            "cr.hdi(x); cr.hdi(x, weights=x * x); cr.hdr(np.sign(x) + x / 9)"
+            "import credibly as cr, numpy as np; x = np.sin(np.arange(4000.0)) ** 3; "
+            "cr.summary(x); cr.hdi(x); cr.mc_error(x); "
+            "cr.hdi(x, weights=x * x); cr.hdr(np.sign(x) + x / 9)"
         )
         began = time.perf_counter()
         process("-c", every_kernel, NUMBA_CACHE_DIR=folder)()

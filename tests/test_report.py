@@ -61,6 +61,13 @@ def test_cautions_reach_the_prose(trace, rng):
     assert "osterior" not in before
 
 
+def test_an_approximation_has_no_chains_to_judge(rng):
+    drifting = labelled(np.sort(rng.normal(size=4000))).to_dataset()
+    text = cr.report(as_trace(posterior=drifting.assign_attrs(inference_method="variational")))
+    assert "not from MCMC" in text
+    assert "converged" not in text
+
+
 def test_labels_stay_text(rng):
     data = {name: rng.normal(size=400) for name in AWKWARD}
     page = MarkdownIt().render(cr.report(data, format="markdown", model="# a *b*"))

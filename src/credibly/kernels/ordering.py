@@ -47,7 +47,7 @@ def _assign_buckets(draws: np.ndarray, depth: int, bucket: np.ndarray) -> int:
         return 1
     low = np.int64(_key(least)).view(np.float64)
     high = np.int64(_key(most)).view(np.float64)
-    count = min(2 * len(bits), _MOST_BUCKETS)
+    count = min(len(bits) + len(bits) // 4, _MOST_BUCKETS)
     scale = (count - 1) / (high - low)
     many_decades = low * high > 0 and not 1e-4 < low / high < 1e4
     if depth < 2 and 0 < scale < np.inf and not many_decades:
@@ -66,8 +66,16 @@ def _assign_buckets(draws: np.ndarray, depth: int, bucket: np.ndarray) -> int:
 @kernel()
 def _finish(values: np.ndarray, order: np.ndarray) -> None:
     """Insertion sort, for draws that are at most a small bucket from their place."""
-    one = uint64(1)
-    for i in range(one, uint64(len(values))):
+    one, n = uint64(1), uint64(len(values))
+    # Swapping neighbours first takes no branch, and leaves few for the insertion to mispredict.
+    for phase in range(4):
+        for pair in range((n - uint64(phase & 1)) >> one):
+            i = pair + pair + uint64(phase & 1)
+            a, b, from_a, from_b = values[i], values[i + one], order[i], order[i + one]
+            swap = a > b
+            values[i], values[i + one] = b if swap else a, a if swap else b
+            order[i], order[i + one] = from_b if swap else from_a, from_a if swap else from_b
+    for i in range(one, n):
         value = values[i]
         if value < values[i - one]:
             position, k = order[i], i

@@ -59,7 +59,9 @@ def add_blocks(
 ) -> None:
     """Append the blocks of a slab, which holds the rows of `source` from `offset` on."""
     treatment, axes = source.treatment, len(source.sample_dims)
-    most = max(1, most // sum(treatment.chains))
+    n = sum(treatment.chains)
+    # Gathering one row reads its neighbours' cache lines too, so very long rows go in pairs.
+    most = max(most // n, 2 if n <= 2 * most else 1)
     for index, start, stop in spans(slab.shape[axes:], most):
         piece = slab[(slice(None),) * axes + index]
         weights = weights_of(treatment.weights, slice(offset + start, offset + stop))

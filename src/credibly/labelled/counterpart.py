@@ -4,52 +4,69 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from .evaluate import Columns, Statistic
-from .inputs import unpack
 from .labels import matched
 from .mapper import map_rows
 from .select import select
-from .source import Source
+from .source import Selection, Source
 
 
-def map_counterpart(
-    source: Source, other: Any, statistic: Statistic, arguments: Columns, alone: bool = False
-) -> Columns | None:
-    """One answer for each row of `source`, or None if `other` lacks that variable or its labels.
+def map_counterparts(
+    selection: Selection, other: Any, statistic: Statistic, arguments: Columns, wanted: np.ndarray
+) -> tuple[Columns, np.ndarray]:
+    """An answer for each row of the selection, and the rows for which it means anything.
 
-    A variable with fewer dims serves every row. If `source` came `alone`, names need not agree.
+    Those are the rows of the variables that have a `wanted` row and are in `other` with all their
+    labels. A variable with fewer dims serves every row. Two lone variables need not share a name.
     """
-    single = unpack(other, None)[1]
-    try:
-        selection = select(
-            other, var_names=None if single and alone else [source.name], skipna=True
-        )
-        twin = selection.sources[0]
-        if not set(twin.dims) <= set(source.dims):
-            return None
-        numbered = xr.DataArray(np.arange(twin.size).reshape(twin.shape), dims=twin.dims)
-        labels = {dim: twin.dataset[dim] for dim in twin.dims if dim in twin.dataset.coords}
-        numbers = matched(numbered.assign_coords(labels), source.dataset, source.whole, "", True)
-    except ValueError:
-        return None
-    rows = source.per_row(numbers)
-    if np.isnan(rows).any():
-        return None
-    own = source.treatment
-    twin.treatment = replace(twin.treatment, circular=own.circular, transform=own.transform)
+    available = select(other, quiet=True, skipna=True)
+    by_name = {twin.name: twin for twin in available}
+    if available.single and len(available.sources) == len(selection.sources) == 1:
+        by_name = {selection.sources[0].name: available.sources[0]}
+    rows, twins, size = np.full(selection.size, -1), [], 0
+    treatments: dict[Any, Any] = {}
+    for source in selection:
+        twin = by_name.get(source.name) if wanted[source.rows].any() else None
+        if twin is not None and (found := _rows_in(twin, source)) is not None:
+            rows[source.rows], size = found + size, size + twin.size
+            changes = {name: getattr(source.treatment, name) for name in ("circular", "transform")}
+            key = (twin.treatment, *changes.values())
+            twin.treatment = treatments.setdefault(key, replace(twin.treatment, **changes))
+            twins.append(twin)
+    has = rows >= 0
+    if not twins:
+        return {}, has
     # One row may be asked several questions, such as a null for each site: one a round.
-    asked = pd.DataFrame({"row": rows.astype(int), **arguments})
-    question = asked.groupby(list(asked), dropna=False, sort=False).ngroup().to_numpy()
-    distinct = asked.drop_duplicates()
-    row, turn = distinct["row"].to_numpy(), distinct.groupby("row").cumcount().to_numpy()
+    asked = np.column_stack([rows, *arguments.values()])[has]
+    distinct, question = np.unique(
+        np.nan_to_num(asked, nan=0.0, posinf=np.inf, neginf=-np.inf), axis=0, return_inverse=True
+    )
+    row = distinct[:, 0].astype(int)
+    turn = np.arange(len(row)) - row.searchsorted(row)
     rounds = []
     for now in range(turn.max() + 1):
-        given = {name: np.zeros(twin.size) for name in arguments}
-        for name, values in given.items():
-            values[row[turn == now]] = distinct[name].to_numpy()[turn == now]
-        rounds.append(map_rows(selection, statistic, given, quiet=True))
-    place = (turn * twin.size + row)[question]
-    return {name: np.concatenate([found[name] for found in rounds])[place] for name in rounds[0]}
+        given = np.zeros((len(arguments), size))
+        given[:, row[turn == now]] = distinct[turn == now, 1:].T
+        own = dict(zip(arguments, given, strict=True))
+        rounds.append(map_rows(replace(available, sources=twins), statistic, own, quiet=True))
+    place = np.zeros(selection.size, int)
+    place[has] = (turn * size + row)[question.ravel()]
+    return {name: np.concatenate([r[name] for r in rounds])[place] for name in rounds[0]}, has
+
+
+def _rows_in(twin: Source, source: Source) -> np.ndarray | None:
+    """For each row of `source`, the row of `twin` with the same labels."""
+    if not twin.dims:
+        return np.zeros(source.size, int)
+    if not set(twin.dims) <= set(source.dims):
+        return None
+    labels = {dim: twin.dataset[dim] for dim in twin.dims if dim in twin.dataset.coords}
+    numbers = xr.DataArray(np.arange(twin.size).reshape(twin.shape), dims=twin.dims)
+    try:
+        found = matched(numbers.assign_coords(labels), source.dataset, source.whole, "", True)
+    except ValueError:
+        return None
+    rows = source.per_row(found)
+    return None if np.isnan(rows).any() else rows.astype(int)

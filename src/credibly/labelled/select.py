@@ -20,7 +20,8 @@ from .weights import GRID_AXES, axis_mark, labelled_weights, weight_rows
 _USUAL_SAMPLE_DIMS = ("chain", "draw", "sample")
 
 
-def select(data: Any, **options: Unpack[Options]) -> Selection:
+def select(data: Any, *, quiet: bool = False, **options: Unpack[Options]) -> Selection:
+    """With `quiet`, unusable variables are left out without a word, even if none remain."""
     parts, single = unpack(data, options.get("group"))
     known = [n for p in parts for n in (p.data_vars if isinstance(p, xr.Dataset) else p[:1])]
     chosen, named = choose_names(known, options.get("var_names"), options.get("filter_vars"))
@@ -40,7 +41,8 @@ def select(data: Any, **options: Unpack[Options]) -> Selection:
     for name in coords:
         if sources and name not in labelled:
             raise unknown("dim in `coords`:", name, sorted(map(str, labelled)))
-    _report_skipped(skipped, named, bool(sources))
+    if not quiet:
+        _report_skipped(skipped, named, bool(sources))
     for name, changes in special.items():
         if name in sources:
             sources[name].treatment = replace(sources[name].treatment, **changes)

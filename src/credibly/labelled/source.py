@@ -12,6 +12,9 @@ import xarray as xr
 from ..marginals.laws import Function, Law
 from .labels import index_of, row_labels, texts
 
+#: Values of the attribute `inference_method` whose draws are no Markov chains.
+NOT_MCMC = ("variational", "pathfinder", "laplace", "fixed_param")
+
 
 @dataclass(frozen=True, eq=False)
 class Treatment:
@@ -45,6 +48,11 @@ class Source:
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    @property
+    def from_mcmc(self) -> bool:
+        method = self.dataset.attrs.get("inference_method")
+        return self.law is None and not (isinstance(method, str) and method in NOT_MCMC)
 
     @property
     def rows(self) -> slice:

@@ -131,26 +131,28 @@ class Sample(Marginal):
 
     def reruns(self, count: int) -> Iterator[tuple[int, Marginal, float]]:
         """A circular block bootstrap (Politis and Romano 1992), with blocks as long as needed."""
-        batch = max(1, _RERUN_VALUES // self.n)
         times = np.maximum(np.nan_to_num(self._memory(), nan=1.0), 1.0)
-        for index, time in enumerate(times):
-            length = int(max(1, min(4 * time - 3, self.n / 8)))
-            # Blocks miss the correlation across their ends, and share the run's own mean.
-            kept = (1 - length / self.n) / (1 + (time - 1 / time) / (2 * length))
+        # Few different lengths, so that rows share their random picks.
+        lengths = (1.5 ** np.round(np.log(4 * times - 3) / np.log(1.5))).clip(1, max(self.n / 8, 1))
+        lengths = lengths.astype(int)
+        # Blocks miss the correlation across their ends, and share the run's own mean.
+        kept = (1 - lengths / self.n) / (1 + (times - 1 / times) / (2 * lengths))
+        # Each pick moves part-way to the next draw: exact repeats would unsettle the HDI.
+        (values, order), gaps = self.ordered, np.zeros(self.rows.shape)
+        np.put_along_axis(gaps, order[:, :-1], np.nan_to_num(np.diff(values), posinf=0.0), axis=1)
+        gaps[self.discrete] = 0
+        batch = max(1, _RERUN_VALUES // self.n)
+        for length in np.unique(lengths).tolist():
             rng = np.random.default_rng(0)  # The same draws always give the same error.
-            # Each pick moves part-way to the next draw: exact repeats would unsettle the HDI.
-            gaps = np.zeros(self.n)
-            if not self.discrete[index]:
-                values, order = self.ordered
-                gaps[order[index, :-1]] = np.nan_to_num(np.diff(values[index]), posinf=0.0)
             for done in range(0, count, batch):
                 blocks = (min(batch, count - done), -(-self.n // length), 1)
                 picks = rng.integers(self.n, size=blocks) + np.arange(length)
-                picks = picks.reshape(len(picks), -1)[:, : self.n]
-                rows = gaps.take(picks, mode="wrap")
-                rows *= rng.random(picks.shape)
-                rows += self.rows[index].take(picks, mode="wrap")
-                yield index, self._resampled(index, picks, rows), max(kept, 1e-9) ** -0.5
+                picks = picks.reshape(len(picks), -1)[:, : self.n] % self.n
+                shares = rng.random(picks.shape)
+                for index in np.flatnonzero(lengths == length).tolist():
+                    rows = np.empty(picks.shape)
+                    passes.resample(self.rows[index], gaps[index], picks, shares, rows)
+                    yield index, self._resampled(index, picks, rows), max(kept[index], 1e-9) ** -0.5
 
 
 def interpolate(low: np.ndarray, high: np.ndarray, share: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ class WeightedDraws(Sample):
         return WeightedDraws(rows, np.tile(self.weights, copies), self.chains)
 
     def _resampled(self, index: int, picks: np.ndarray, rows: np.ndarray) -> "WeightedDraws":
-        weights = self.weights[index % len(self.weights)].take(picks, mode="wrap")
+        weights = self.weights[index % len(self.weights)].take(picks)
         return WeightedDraws(rows, weights, self.chains)
 
     @cached_property

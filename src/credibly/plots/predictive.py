@@ -13,12 +13,12 @@ from matplotlib.dates import date2num
 from ..display.names import literal, marked
 from ..display.numbers import interval_name
 from ..labelled.arguments import levels
-from ..labelled.inputs import group_of, groups_of
+from ..labelled.inputs import groups_of
 from ..labelled.labels import index_of, matched, texts
 from ..labelled.options import Options, takes_options
 from ..labelled.source import Source
-from ..messages import choice, unknown
-from ..stats.outcomes import with_outcomes
+from ..messages import choice
+from ..stats.outcomes import covariate, with_outcomes
 from ..stats.predictive import predictive_options
 from ..stats.summarise import summary
 from .estimates import selected
@@ -86,7 +86,7 @@ def plot_predictive(
     """
     probs, kind = np.sort(levels(prob).ravel())[::-1], choice("`kind`", kind, ("eti", "hdi"))
     usual = predictive_options(data, options)
-    stored = "observed_data" in groups_of(data) and usual["group"] != "predictions"
+    stored = "observed_data" in groups_of(data) and usual.get("group") != "predictions"
     if observed is False or (observed is None and not stored):
         selection, options = selected(data, usual)
         outcomes, outcome_name = np.full(selection.size, np.nan), ""
@@ -138,7 +138,7 @@ def _along(data: Any, source: Source, x: Any, group: str | None) -> _Along:
     if isinstance(x, Hashable) and x in indexes:
         dim, name, index = x, x, indexes[x]
     else:
-        given = x if isinstance(x, xr.DataArray) else _predictor(data, source, x, group)
+        given = x if isinstance(x, xr.DataArray) else covariate(data, source, x, group, "x")
         if given.ndim != 1 or given.dims[0] not in indexes:
             raise ValueError(f"`x` must lie along one dim of {str(source.name)!r}: {source.dims}.")
         values = matched(given, source.dataset, source.whole, "`x`").values
@@ -172,25 +172,6 @@ def _along(data: Any, source: Source, x: Any, group: str | None) -> _Along:
     if axis.kind == "dates" and len(steps) < _FEW_DATES and np.allclose(steps, step, rtol=0.15):
         axis.dates = np.unique(at).tolist()
     return _Along(dim, axis, at, reach)
-
-
-def _predictor(data: Any, source: Source, name: Any, group: str | None) -> xr.DataArray:
-    if not isinstance(name, Hashable):
-        raise TypeError("`x` is a name or a DataArray. A plain array has no labels to match.")
-    constants = "predictions_" * (group == "predictions") + "constant_data"
-    places = [source.dataset, *(group_of(data, g) for g in groups_of(data) if g == constants)]
-    for place in places:
-        if name in place.variables:
-            return place[name]
-    known = [
-        n
-        for place in places
-        for n, v in place.variables.items()
-        if v.ndim == 1 and v.dims[0] in source.dims
-    ]
-    raise unknown(
-        f"dim or coordinate of {str(source.name)!r} in `x`:", name, [*source.dims, *known]
-    )
 
 
 def _facets(

@@ -10,6 +10,7 @@ from ..display import numbers
 from ..display.names import literal, marked
 from ..display.records import Records
 from ..labelled.inputs import group_of, groups_of
+from ..labelled.source import NOT_MCMC
 from ..stats.notes import R_HAT_LIMIT
 from .claims import KINDS, joined
 
@@ -79,9 +80,8 @@ def _software(attrs: Any, key: str) -> str:
     return f"{_LIBRARIES.get(name.lower(), name)} {literal(version)}"
 
 
-def _run(data: Any, records: Records) -> str:
-    draws = _group(data, records.attrs.get("group", "posterior"))
-    attrs, sizes = (getattr(data if draws is None else draws, n, {}) for n in ("attrs", "sizes"))
+def _run(draws: Any, records: Records) -> str:
+    attrs, sizes = (getattr(draws, name, {}) for name in ("attrs", "sizes"))
     software = _missing("the sampler")
     if "inference_library" in attrs:
         software = _software(attrs, "inference_library")
@@ -135,9 +135,14 @@ def methods_paragraph(
     if np.isinf(records.values("n_draws")).all():
         sentences.append(f"The {records.of} was evaluated without sampling.")
     else:
-        sentences.append(_run(data, records))
+        draws = _group(data, records.attrs.get("group", "posterior"))
+        draws = data if draws is None else draws
+        sentences.append(_run(draws, records))
         sentences += ["The draws were weighted."] * ("weighted" in records.attrs)
-        sentences += [_divergences(data), *_convergence(records)]
+        if getattr(draws, "attrs", {}).get("inference_method") in NOT_MCMC:
+            sentences.append("These draws are not from MCMC, so its diagnostics do not apply.")
+        else:
+            sentences += [_divergences(data), *_convergence(records)]
     levels = joined([numbers.level(prob) for prob in records.levels])
     sentences.append(
         f"Estimates are {records.of} medians with {levels} {KINDS[records.attrs['ci_kind']]}s "

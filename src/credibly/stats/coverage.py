@@ -8,7 +8,7 @@ import xarray as xr
 
 from ..labelled.arguments import levels
 from ..labelled.evaluate import Columns
-from ..labelled.inputs import group_of, groups_of
+from ..labelled.inputs import group_of
 from ..labelled.labels import matched
 from ..labelled.mapper import least_draws, map_rows
 from ..labelled.options import Options, takes_options
@@ -19,7 +19,7 @@ from ..marginals.base import Marginal
 from ..messages import unknown, warn
 from .equivalence import DECISIONS, decisions_of
 from .intervals import DEFAULT_PROB, LIGHT_BLOCK, interval_kind, limits_of, mass_within
-from .outcomes import LEFT_OUT, TRAINING, Judged, with_outcomes
+from .outcomes import LEFT_OUT, TRAINING, Judged, covariate, with_outcomes
 from .reweighting import smoothed, trusted_k
 
 
@@ -111,22 +111,7 @@ def _grouper(
     by: Any, terms: xr.DataArray, source: Source, data: Any, judged: Judged
 ) -> tuple[Hashable, xr.Variable]:
     if not isinstance(by, xr.DataArray):
-        constants = (
-            "predictions_" * (judged.options.get("group") == "predictions") + "constant_data"
-        )
-        places = [source.dataset]
-        places += [group_of(data, g) for g in groups_of(data) if g in (constants, "observed_data")]
-        usable = {
-            name: place[name]
-            for place in reversed(places)
-            for name, variable in place.variables.items()
-            if variable.ndim and set(variable.dims) <= set(source.dims)
-        }
-        if by not in usable:
-            raise unknown(
-                f"dim or coordinate of {str(source.name)!r} in `by`:", by, {*source.dims, *usable}
-            )
-        by = usable[by]
+        by = covariate(data, source, by, judged.options.get("group"), "by")
     if not by.ndim or not set(by.dims) <= set(terms.dims):
         raise ValueError(f"`by` must lie along dims of {str(source.name)!r}: {source.dims}.")
     return by.name or "group", matched(by, source.dataset, source.whole, "`by`", partial=True)

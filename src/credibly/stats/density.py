@@ -35,13 +35,12 @@ def density(
     Counts, constants and point masses get exact probabilities. A distribution's density is the
     slope of its distribution function. Other draws get a Gaussian kernel estimate with a bandwidth
     for each mode (Silverman 1986), widened where draws are sparse (Abramson 1982) and reflected at
-    the outermost draws, so that nothing spills past a bound.
+    a bound. The curve ends with the draws, so nothing spills past one.
 
     Parameters
     ----------
     data
-        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last
-        three.
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     ci_prob : float, default 0.95
     ci_kind : {"hdi", "eti", "hdr"}, default "hdi"
         A heavy tail is followed past this interval's end for three quarters of its width.
@@ -111,6 +110,8 @@ def _describe(marginal: Marginal, prob: float, kind: str) -> Columns:
         under = (bars[..., 0] >= x[:, :1]) & (bars[..., 0] <= x[:, -1:])
         area = marginal.masses(x[:, 0], x[:, -1])[:, 1] - np.nansum(mass * under, axis=1)
         shown += np.where(curved, area, 0.0)
+        if not exact:  # The outermost kernels reach past the ends of the curve.
+            height *= (area / np.trapezoid(height, x))[:, None]
     # Values that never occur go to the end, as padding.
     order = np.argsort(~(mass > 0), axis=1, kind="stable")
     value, mass = (
@@ -193,7 +194,9 @@ def _curve(
     modes = np.split(points, points.searchsorted(np.sort(valleys[~np.isnan(valleys)])))
     widths = np.concatenate([_bandwidths(mode, draws, high - low) for mode in modes if len(mode)])
     if not wraps:
-        places += [2 * points[0] - x, 2 * points[-1] - x]
+        # Draws crowd up to a bound. A tail that thins out is none, and a mirror would lift it.
+        crowded = [(np.abs(points - points[end]) < widths[end]).sum() > 10 for end in (0, -1)]
+        places += [2 * points[end] - x for end in (0, -1) if crowded[end]]
     height = np.zeros(POINTS)
     for place in places:
         near = (points + 6 * widths > place.min()) & (points - 6 * widths < place.max())

@@ -7,7 +7,7 @@ import xarray as xr
 from scipy.special import gammaincinv
 
 from ..labelled.arguments import nulls, ropes
-from ..labelled.counterpart import map_counterpart
+from ..labelled.counterpart import map_counterparts
 from ..labelled.evaluate import Columns
 from ..labelled.inputs import group_of, is_trace
 from ..labelled.mapper import map_rows
@@ -84,19 +84,15 @@ def bayes_factor(
         selection, rows = selection.having(~np.isnan(low), "`rope`")
         low, high = low[rows], high[rows]
 
-    parts, has_prior = [], np.zeros(selection.size, bool)
-    for source in selection:
-        ends = {"low": low[source.rows], "high": high[source.rows]}
-        if found := map_counterpart(source, prior, _support, ends, len(selection.sources) == 1):
-            parts.append(found)
-            has_prior[source.rows] = True
+    every, ends = np.ones(selection.size, bool), {"low": low, "high": high}
+    before, has_prior = map_counterparts(selection, prior, _support, ends, every)
     if lacking := [source.name for source in selection if not has_prior[source.start]]:
         message = f"The prior has no {listed(lacking)} with the posterior's labels"
-        if not parts or options.get("var_names") is not None:
+        if not before or options.get("var_names") is not None:
             raise ValueError(f"{message}. Sample it from the prior, or give it in `prior=`.")
         warn(f"{message}: skipped.")
     selection, rows = selection.having(has_prior, "the prior")
-    before = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    before = {name: values[rows] for name, values in before.items()}
     low, high = low[rows], high[rows]
     after = map_rows(selection, _support, {"low": low, "high": high, "side": before["side"]})
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..labelled.counterpart import map_counterpart
+from ..labelled.counterpart import map_counterparts
 from ..labelled.evaluate import DRAWS, Columns
 from ..labelled.inputs import group_of, groups_of
 from ..labelled.results import as_text
@@ -41,23 +41,17 @@ def one_sided_prior(
     data: Any, group: str | None, selection: Selection, null: np.ndarray, suspect: Any
 ) -> Any:
     """Of the `suspect` rows, which keep to one side of the null, those whose prior does too."""
-    eager = isinstance(suspect, np.ndarray)
-    if "prior" not in groups_of(data) or (group or "posterior") != "posterior":
+    wanted = suspect if isinstance(suspect, np.ndarray) else np.ones(selection.size, bool)
+    if "prior" not in groups_of(data) or (group or "posterior") != "posterior" or not wanted.any():
         return False
-    if eager and not suspect.any():
+    found, has = map_counterparts(
+        selection, group_of(data, "prior"), _sides, {"null": null}, wanted
+    )
+    if not found:
         return False
-    prior, parts = group_of(data, "prior"), []
-    for source in selection:
-        found = None
-        if not eager or suspect[source.rows].any():
-            found = map_counterpart(source, prior, _sides, {"null": null[source.rows]})
-        if found is None:
-            parts.append(np.zeros(source.size, bool))
-            continue
-        one_sided = (found["sides"][:, 0] == 0) != (found["sides"][:, 2] == 0)
-        # A handful of prior draws can fall on one side by chance.
-        parts.append(one_sided & (found[DRAWS] >= 50))
-    return np.concatenate(parts) & suspect
+    one_sided = (found["sides"][:, 0] == 0) != (found["sides"][:, 2] == 0)
+    # A handful of prior draws can fall on one side by chance.
+    return suspect & has & one_sided & (found[DRAWS] >= 50)
 
 
 def _sides(marginal: Marginal, null: np.ndarray) -> Columns:

@@ -1,6 +1,6 @@
 """Find the outcomes that predictions are to be judged by, and match them by label."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,3 +115,23 @@ def _matched(source: Source, given: Any) -> np.ndarray:
             "Rename them to match."
         )
     return source.per_row(matched(given, source.dataset, source.whole, "`observed`", partial=True))
+
+
+def covariate(
+    data: Any, source: Source, name: Any, group: str | None, keyword: str
+) -> xr.DataArray:
+    """A coordinate or constant data that lies along the predictions' dims, by name."""
+    if not isinstance(name, Hashable):
+        raise TypeError(f"`{keyword}` is a name or a DataArray. A plain array has no labels.")
+    constants = "predictions_" * (group == "predictions") + "constant_data"
+    places = [*(group_of(data, g) for g in groups_of(data) if g == constants), source.dataset]
+    usable = {
+        own: place
+        for place in places
+        for own, variable in place.variables.items()
+        if variable.ndim and set(variable.dims) <= set(source.dims)
+    }
+    if name not in usable:
+        known = dict.fromkeys([*source.dims, *usable])
+        raise unknown(f"dim or coordinate of {str(source.name)!r} in `{keyword}`:", name, known)
+    return usable[name][name]

@@ -67,7 +67,8 @@ def summary(
     low, high = ropes(selection, rope)
     given = {"null": nulls(selection, null), "low": low, "high": high}
     given["threshold"] = per_row(selection, threshold, "threshold")
-    diagnostics = diagnostics and any(source.law is None for source in selection)
+    chained = any(source.from_mcmc for source in selection)
+    diagnostics = diagnostics and chained
 
     def statistic(
         marginal: Marginal,
@@ -129,7 +130,7 @@ def summary(
     suspect = varies & ((sides[:, 0] == 0) != (sides[:, 2] == 0))
     raised = {
         "missing draws": found[MISSING] == 1,
-        "not converged": found["r_hat"] > R_HAT_LIMIT,
+        "not converged": chained and found["r_hat"] > R_HAT_LIMIT,
         "few draws": (found[DRAWS] > 0) & (found[DRAWS] < least_draws(prob)),
         "one-sided prior": one_sided_prior(
             data, options.get("group"), selection, given["null"], suspect
