@@ -95,7 +95,7 @@ def plot_predictive(
         names: Any = [source.name for source in selection]
         options = options | Options(var_names=names, filter_vars=None)
         outcome_name = OUTCOME_NAMES[outcome_kind]
-    alongs = [_along(data, source, x, options["group"]) for source in selection]
+    alongs = [_along(data, source, x, options.get("group")) for source in selection]
     pairs = list(zip(selection, alongs, strict=True))
     check_panel_count(sum(source.size // len(along.at) for source, along in pairs))
     check_names(labels, [*(s.name for s in selection), *(along.axis.label for along in alongs)])
