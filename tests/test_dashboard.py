@@ -143,7 +143,7 @@ def browsing(*arguments):
             with sync_playwright() as playwright:
                 tab = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE).new_page()
                 problems = []
-                tab.on("pageerror", problems.append)
+                tab.on("pageerror", lambda error: problems.append(error))
                 tab.route(
                     lambda address: not address.startswith(url),
                     lambda route: problems.append(route.request.url) or route.abort(),

@@ -118,6 +118,16 @@ def test_coverage_by_a_coordinate_with_gaps(forecasts):
     assert found.sel(statistic="n", region="north").values[:3].tolist() == [30, 28, 31]
 
 
+def test_coverage_by_a_column_of_the_data(rng):
+    draws, outcomes = labelled(rng.normal(size=(4, 100, 4))), np.array([0, 0, 9, 0])
+    for arms in (
+        pd.Series(list("bbaa"), [3, 2, 1, 0], name="arm"),
+        pd.Series(list("aabb"), range(5, 9)),
+    ):
+        found = cr.predictive_coverage(draws, observed=outcomes, by=arms)
+        assert found.sel(statistic="observed").values.tolist() == [1, 0.5]
+
+
 def test_forecasts_are_never_matched_to_the_training_data(forecasts):
     trace = forecasts[0]
     assert cr.predictive_coverage(trace).attrs["outcomes"] == "training"

@@ -54,7 +54,7 @@ def test_what_is_unknown_is_marked(rng):
 def test_cautions_reach_the_prose(trace, rng):
     assert "have not converged for x" in cr.report(labelled(chains(rng) + np.arange(4)[:, None]))
     scale = cr.report(trace, var_names="tau", methods=False)
-    assert "only one side" in scale
+    assert "keeps to one side" in scale
     assert "0.999" not in scale
     before = cr.report(trace, group="prior")
     assert "prior median" in before

@@ -58,7 +58,7 @@ def test_the_default_reads_like_a_papers(trace, posterior):
     text = " ".join(str(table).split())
     assert f"[−{-lower:.2f}, {upper:.2f}]" in text
     assert "practical equivalence, [−0.1, 0.1]" in text
-    assert "one-sided prior: the prior allows" in text
+    assert "one-sided prior: the prior already" in text
 
 
 @pytest.mark.parametrize(
@@ -74,6 +74,10 @@ def test_the_default_reads_like_a_papers(trace, posterior):
 )
 def test_digits_follow_the_width(centre, sd, interval):
     assert cells(stats.norm(centre, sd))["95% HDI"] == interval
+
+
+def test_a_variable_has_even_digits():
+    assert cr.table(stats.norm(5, [4, 6])).to_pandas()["Median"].tolist() == ["5.0", "5.0"]
 
 
 def test_a_limit_shows_its_side():

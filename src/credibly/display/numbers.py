@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 
 ABSENT = ""
+#: The columns of a summary whose side a limit must show.
+MARKS = ("null", "threshold", "rope_lower", "rope_upper")
 _MOST_EXTRA_DIGITS = 17
 
 
@@ -35,6 +37,7 @@ class RowDigits:
         if not width and size and len(finite) <= len(ends):  # Both limits are infinite.
             width = size
         self.constant = decimals is None and not width
+        self.fixed = decimals is not None
         self.exponent = 0
         self.decimals = decimals or 0
         if decimals is None and width:
@@ -72,6 +75,19 @@ class RowDigits:
         """ "[a, b]", or a union of them, from lower, upper, lower, upper, ..."""
         texts = [self.limit(limit) for limit in limits if limit == limit]
         return " ∪ ".join(f"[{a}, {b}]" for a, b in zip(texts[::2], texts[1::2], strict=True))
+
+
+def even_out(rows: Iterable[tuple[object, RowDigits]]) -> None:
+    """Give the rows of a variable the same decimals, where that adds only one to any of them."""
+    by_variable: dict[object, list[RowDigits]] = {}
+    for variable, row in rows:
+        if not (row.whole or row.constant or row.fixed):
+            by_variable.setdefault((variable, row.exponent), []).append(row)
+    for own in by_variable.values():
+        decimals = [row.decimals for row in own]
+        if (most := max(decimals)) == min(decimals) + 1:
+            for row in own:
+                row.decimals = most
 
 
 def brief(value: float, digits: int = 6) -> str:

@@ -12,7 +12,7 @@ from ..labelled.labels import index_of, row_labels, texts
 from ..labelled.results import RESULT
 from ..labelled.rows import LAYOUT
 from .names import literal
-from .numbers import RowDigits, interval_name, level
+from .numbers import MARKS, RowDigits, even_out, interval_name, level
 
 #: Results whose data variables are columns already. The others keep the shape of the trace.
 _IN_COLUMNS = ("summary", "sensitivity", "classical", "comparison", "screening")
@@ -99,9 +99,7 @@ class Records:
 
     @cached_property
     def marks(self) -> np.ndarray:
-        return np.stack(
-            [self.values(name) for name in ("null", "rope_lower", "rope_upper")], axis=1
-        )
+        return np.stack([self.values(name) for name in MARKS], axis=1)
 
     def digits(self, rows: np.ndarray, decimals: list[int | None] | None = None) -> list[RowDigits]:
         centre = next((n for n in ("median", "estimate", "mode") if n in self), "")
@@ -110,12 +108,14 @@ class Records:
             every = [self.limits(0, "hdi")]
         columns = (self.values(centre), np.hstack(every), self.marks, self.values("sd"))
         fixed = decimals or [None] * len(rows)
-        return [
+        found = [
             RowDigits(middle, limits, marks, own, sd)
             for (middle, limits, marks, sd), own in zip(
                 zip(*(column[rows].tolist() for column in columns), strict=True), fixed, strict=True
             )
         ]
+        even_out(zip(self.values("variable", absent="")[rows].tolist(), found, strict=True))
+        return found
 
 
 def _in_columns(result: xr.Dataset | xr.DataArray) -> xr.Dataset:

@@ -15,7 +15,10 @@ from ..messages import UnknownNameError, unknown
 UNNAMED = "x"
 _BOOKKEEPING = ("chain", "draw", "iteration")
 _HOW_TO_MAKE = {
-    "posterior_predictive": "pm.sample_posterior_predictive(idata, extend_inferencedata=True)",
+    "posterior_predictive": (
+        "pm.sample_posterior_predictive(idata, extend_inferencedata=True); in Bambi, with "
+        'model.predict(idata, kind="response")'
+    ),
     "predictions": (
         "pm.sample_posterior_predictive(idata, predictions=True, extend_inferencedata=True)"
     ),

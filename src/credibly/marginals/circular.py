@@ -18,6 +18,24 @@ def _finite_arc(low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return start, np.minimum(np.where(stop < start, stop + TURN, stop), start + TURN)
 
 
+def _wrap(angles: np.ndarray, origin: np.ndarray | float) -> np.ndarray:
+    return angles - TURN * np.floor((angles - origin) / TURN)
+
+
+def arc_stretches(limits: np.ndarray, origin: np.ndarray | float) -> np.ndarray:
+    """Arcs (..., k, 2) as (..., 2k, 2) stretches of the turn from `origin`; NaN where unused."""
+    start, stop = _finite_arc(limits[..., 0], limits[..., 1])
+    # An end that was given stays as it is, to the last bit.
+    low = _wrap(start, origin)
+    high = _wrap(np.where(np.isinf(limits[..., 1]), stop, limits[..., 1]), origin)
+    everything = stop >= start + TURN
+    low, high = np.where(everything, origin, low), np.where(everything, origin + TURN, high)
+    wraps = low > high
+    first = np.stack([low, np.where(wraps, origin + TURN, high)], axis=-1)
+    second = np.stack([np.where(wraps, origin, np.nan), np.where(wraps, high, np.nan)], axis=-1)
+    return np.concatenate([first, second], axis=-2)
+
+
 class Circular(Marginal):
     """Angles are reported from `origin` to a turn later. An arc that wraps has lower > upper."""
 
@@ -46,8 +64,7 @@ class Circular(Marginal):
         return cls(line, centre, origin)
 
     def _wrapped(self, angles: np.ndarray) -> np.ndarray:
-        origin = self.origin.reshape(-1, *[1] * (angles.ndim - 1))
-        return angles - TURN * np.floor((angles - origin) / TURN)
+        return _wrap(angles, self.origin.reshape(-1, *[1] * (angles.ndim - 1)))
 
     @property
     def discrete(self) -> np.ndarray:
@@ -112,17 +129,7 @@ class Circular(Marginal):
         return (values - origin + np.pi) % TURN - np.pi
 
     def stretches(self, limits: np.ndarray) -> np.ndarray:
-        start, stop = _finite_arc(limits[..., 0], limits[..., 1])
-        # An end that was given stays as it is, to the last bit.
-        low = self._wrapped(start)
-        high = self._wrapped(np.where(np.isinf(limits[..., 1]), stop, limits[..., 1]))
-        origin = self.origin[:, None]
-        everything = stop >= start + TURN
-        low, high = np.where(everything, origin, low), np.where(everything, origin + TURN, high)
-        wraps = low > high
-        first = np.stack([low, np.where(wraps, origin + TURN, high)], axis=-1)
-        second = np.stack([np.where(wraps, origin, np.nan), np.where(wraps, high, np.nan)], axis=-1)
-        return np.concatenate([first, second], axis=1)
+        return arc_stretches(limits, self.origin[:, None])
 
     def shape(self) -> Shape:
         found = self.line.shape()

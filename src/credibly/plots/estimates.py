@@ -9,11 +9,11 @@ import numpy as np
 import xarray as xr
 
 from ..display.names import literal, row_names
-from ..display.numbers import RowDigits, brief, interval_name, probability, typeset
+from ..display.numbers import MARKS, RowDigits, brief, even_out, interval_name, probability, typeset
 from ..labelled.options import Options
 from ..labelled.select import as_names, select
 from ..labelled.source import Selection
-from ..marginals.circular import TURN
+from ..marginals.circular import arc_stretches
 from .scene import ALERT, MAIN, MUTED, SECOND, Caption, Shape
 
 #: Notes that describe a shape. The others are reasons for doubt.
@@ -79,7 +79,7 @@ class Estimate:
 
     @cached_property
     def digits(self) -> RowDigits:
-        marks = [self[column] for column in ("null", "threshold", "rope_lower", "rope_upper")]
+        marks = [self[column] for column in MARKS]
         return RowDigits(self["median"], self.limits[0].ravel().tolist(), marks, sd=self["sd"])
 
     @property
@@ -120,14 +120,8 @@ class Estimate:
         limits = limits[~np.isnan(limits[:, 0])]
         if not self.circular and (limits[:, 0] <= limits[:, 1]).all():
             return limits
-        start, stop, found = self.origin, self.origin + TURN, []
-        for low, high in limits:
-            low, high = (high - np.pi, high) if low == -np.inf else (low, high)
-            length = np.pi if high == np.inf else min(high - low + TURN * (high < low), TURN)
-            low = start + (low - start) % TURN
-            found.append((low, min(low + length, stop)))
-            found += [(start, low + length - TURN)] * int(low + length > stop)
-        return np.reshape(found, (-1, 2))
+        found = arc_stretches(limits, self.origin)
+        return found[~np.isnan(found[:, 0])]
 
 
 def selected(data: Any, options: Options) -> tuple[Selection, Options]:
@@ -192,4 +186,5 @@ def estimates_of(
                 circular=circular is True or row.get("variable") in as_names(circular or ()),
             )
         )
+    even_out((estimate.values.get("variable"), estimate.digits) for estimate in found)
     return found

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from arviz_plots import PlotCollection
 from matplotlib.dates import date2num
 
@@ -138,7 +137,7 @@ def _along(data: Any, source: Source, x: Any, group: str | None) -> _Along:
     if isinstance(x, Hashable) and x in indexes:
         dim, name, index = x, x, indexes[x]
     else:
-        given = x if isinstance(x, xr.DataArray) else covariate(data, source, x, group, "x")
+        given = covariate(data, source, x, group, "x")
         if given.ndim != 1 or given.dims[0] not in indexes:
             raise ValueError(f"`x` must lie along one dim of {str(source.name)!r}: {source.dims}.")
         values = matched(given, source.dataset, source.whole, "`x`").values

@@ -74,7 +74,7 @@ def _intervals(row: Row, subject: str) -> str:
 def _direction(row: Row, one_sided: bool) -> Iterator[str]:
     null, opening = given(row("null")), f"The {row.records.of} probability that it"
     if one_sided:
-        yield f"The prior allows only one side of {null}, so its direction is no finding."
+        yield f"The prior already keeps to one side of {null}, so its direction is no finding."
     elif row("pd") == row("pd") and np.isfinite(row("null")):
         side = {1: "above", -1: "below"}.get(int(row("pd_side")), "on each side of")
         yield f"{opening} is {side} {null} is {row.chance('pd')}."

@@ -35,7 +35,7 @@ def _pymc_terms(model: Any) -> tuple[str, str]:
     terms = {}
     for line in model.str_repr().splitlines():
         name, sign, rest = " ".join(line.split()).partition(" ~ ")
-        terms[name] = f"{name}{sign}{rest}"
+        terms[name] = f"{name}{sign}{rest}".replace("<constant>", "constants")
     likelihood, priors = (
         [
             literal(terms.get(variable.name) or _missing(f"the distribution of {variable.name}"))

@@ -14,7 +14,12 @@ from .claims import comparison_claims, joined
 from .findings import WRITERS, paragraphs
 from .methods import methods_paragraph
 
-_FORMATS = {"text": plain, "markdown": markup.markdown, "latex": markup.latex}
+_FORMATS = {
+    "text": plain,
+    "markdown": markup.markdown,
+    # Between spaces, a tilde means "is distributed as".
+    "latex": lambda text: markup.latex(text).replace(r" \textasciitilde{} ", r" $\sim$ "),
+}
 _FOR_FREQUENTISTS = (
     "These are credible intervals, not confidence intervals: each gives the probability that the "
     "parameter lies in it, given the model, the prior and these data, and promises no coverage in "

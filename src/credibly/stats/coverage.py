@@ -41,7 +41,7 @@ def predictive_coverage(
         A trace with a predictive group, or predictive draws or distributions.
     prob : float or list of float, default 0.95
     kind : {"eti", "hdi", "hdr"}, default "eti"
-    by : str, DataArray or a list of them, optional
+    by : str, DataArray, Series or a list of them, optional
         Dims to keep, or coordinates or constant data to group by. Without it, one overall figure.
     observed : DataArray, Dataset or dict, optional
         Held-out outcomes, matched by label; NaN and absent ones are not counted. Their labels
@@ -94,7 +94,7 @@ def predictive_coverage(
 def _totals(
     terms: xr.DataArray, source: Source, data: Any, judged: Judged, by: Any
 ) -> xr.DataArray:
-    wanted = [by] if isinstance(by, xr.DataArray) else as_names(by)
+    wanted = [by] if hasattr(by, "shape") else as_names(by)
     kept = [name for name in wanted if isinstance(name, Hashable) and name in terms.dims]
     others = [name for name in wanted if not isinstance(name, Hashable) or name not in kept]
     groupers = dict(_grouper(name, terms, source, data, judged) for name in others)
@@ -110,8 +110,7 @@ def _totals(
 def _grouper(
     by: Any, terms: xr.DataArray, source: Source, data: Any, judged: Judged
 ) -> tuple[Hashable, xr.Variable]:
-    if not isinstance(by, xr.DataArray):
-        by = covariate(data, source, by, judged.options.get("group"), "by")
+    by = covariate(data, source, by, judged.options.get("group"), "by")
     if not by.ndim or not set(by.dims) <= set(terms.dims):
         raise ValueError(f"`by` must lie along dims of {str(source.name)!r}: {source.dims}.")
     return by.name or "group", matched(by, source.dataset, source.whole, "`by`", partial=True)

@@ -23,7 +23,7 @@ MEANINGS = {
     "multimodal": "the posterior has more than one mode",
     "point mass": "a single value holds a share of the posterior",
     "wraps": "the interval runs from its first limit through the end of the circle to its second",
-    "one-sided prior": "the prior allows only one side of the null, so pd is no evidence",
+    "one-sided prior": "the prior already keeps to one side of the null, so pd is no evidence",
     "unstable decision": f"fewer than {STABLE_DECISION:.0%} of reruns would decide the same",
     "unreliable weights": "Pareto k is too high to reweight the draws; refit with this prior",
 }

@@ -4,10 +4,11 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ..labelled.inputs import group_of, groups_of
-from ..labelled.labels import matched
+from ..labelled.labels import index_of, matched
 from ..labelled.options import Options
 from ..labelled.select import select
 from ..labelled.source import Selection, Source
@@ -120,9 +121,13 @@ def _matched(source: Source, given: Any) -> np.ndarray:
 def covariate(
     data: Any, source: Source, name: Any, group: str | None, keyword: str
 ) -> xr.DataArray:
-    """A coordinate or constant data that lies along the predictions' dims, by name."""
+    """Values along the predictions' dims: given, or a coordinate or constant data by name."""
+    if isinstance(name, xr.DataArray):
+        return name
+    if isinstance(name, pd.Series | np.ndarray):
+        return _column(source, name, keyword)
     if not isinstance(name, Hashable):
-        raise TypeError(f"`{keyword}` is a name or a DataArray. A plain array has no labels.")
+        raise TypeError(f"`{keyword}` is a name, a DataArray, or a column of the data.")
     constants = "predictions_" * (group == "predictions") + "constant_data"
     places = [*(group_of(data, g) for g in groups_of(data) if g == constants), source.dataset]
     usable = {
@@ -135,3 +140,17 @@ def covariate(
         known = dict.fromkeys([*source.dims, *usable])
         raise unknown(f"dim or coordinate of {str(source.name)!r} in `{keyword}`:", name, known)
     return usable[name][name]
+
+
+def _column(source: Source, values: pd.Series | np.ndarray, keyword: str) -> xr.DataArray:
+    """A column of the model's data: by its index if that holds the labels, else in order."""
+    dims = [dim for dim in source.dims if dim != "chain"]
+    if len(dims) != 1 or values.shape != (source.whole.sizes[dims[0]],):
+        raise ValueError(
+            f"`{keyword}` has the shape {values.shape}, and {str(source.name)!r} lies along "
+            f"{listed(dims)} with {source.shape}. Give a DataArray, to match by label."
+        )
+    column = xr.DataArray(np.asarray(values), dims=dims, name=getattr(values, "name", None))
+    if isinstance(values, pd.Series) and set(values.index) == set(index_of(source.whole, dims[0])):
+        return column.assign_coords({dims[0]: values.index.to_numpy()})
+    return column
