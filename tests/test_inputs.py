@@ -139,6 +139,13 @@ def test_an_odd_variable_is_skipped(posterior):
         cr.hdi(odd, var_names=["mu", "name"])
 
 
+@pytest.mark.filterwarnings("ignore:Duplicate dimension names")
+def test_a_dim_used_twice_is_skipped(posterior):
+    odd = posterior.assign(corr=(("chain", "draw", "site", "site"), np.zeros((4, 1000, 3, 3))))
+    with pytest.warns(cr.CrediblyWarning, match="'corr' has a dim twice"):
+        assert_array_equal(cr.summary(odd)["mean"], cr.summary(posterior)["mean"])
+
+
 def test_a_multi_index(posterior):
     stacked = posterior[["b"]].stack(cell=("site", "date"))
     assert cr.summary(stacked)["parameter"][1] == "b[Boston, 2024-10-08]"

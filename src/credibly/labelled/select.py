@@ -104,6 +104,8 @@ def sample_dims_of(dataset: xr.Dataset, dim: Any = None) -> tuple[Hashable, ...]
 def _why_unusable(variable: xr.Variable, sample_dims: tuple[Hashable, ...]) -> str | None:
     if variable.dtype.kind not in "biuf":
         return f"holds {variable.dtype} values, not real numbers"
+    if len(set(variable.dims)) < variable.ndim:
+        return f"has a dim twice in {variable.dims}: give each axis its own name"
     needed = [dim for dim in sample_dims if dim != "chain"] or sample_dims
     if not needed:
         return f"has no chain, draw or sample dim among {variable.dims}: name yours with `dim`"

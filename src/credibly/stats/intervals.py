@@ -49,8 +49,8 @@ def interval(selection: Selection, prob: Any, kind: str, result: str = "interval
             limits = np.concatenate([limits, mass_within(marginal, limits)[..., None]], axis=-1)
         return {"limits": limits}
 
-    size = {} if kind == "hdr" else {"block_values": LIGHT_BLOCK}
-    limits = map_rows(selection, statistic, enough=least_draws(prob), **size)["limits"]  # type: ignore[arg-type]
+    found = map_rows(selection, statistic, enough=least_draws(prob), block_values=LIGHT_BLOCK)
+    limits = found["limits"]
     added: dict[str, Any] = BOUNDS
     if kind == "hdr":
         limits = limits[:, :, : used_segments(limits)]

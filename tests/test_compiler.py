@@ -1,0 +1,27 @@
+"""Kernels are compiled once, say so once, and need no writable folder."""
+
+import os
+import subprocess
+import sys
+
+import numba
+
+from credibly.kernels.compiler import kernel
+
+
+def test_one_line_and_then_the_cache(tmp_path):
+    command = [sys.executable, "-c", "import credibly; credibly.probability(list(range(200)), 0)"]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (
+        subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stderr
+        for _ in range(2)
+    )
+    assert (first.count("compiling"), second.count("compiling")) == (1, 0)
+
+
+def test_a_function_with_nowhere_to_be_cached():
+    scope = {}
+    exec("def double(x): return 2 * x", scope)
+    assert kernel()(scope["double"])(3) == 6
+    # PyTensor compiles such functions too, and our listener hears of them.
+    assert numba.njit(scope["double"])(4) == 8
