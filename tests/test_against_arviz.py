@@ -14,6 +14,7 @@ from support import chains, labelled, row
 
 import credibly as cr
 from credibly.kernels.ordering import sort_rows
+from credibly.kernels.tails import sorted_tails
 
 pytestmark = pytest.mark.filterwarnings("ignore:Too few draws")
 
@@ -131,3 +132,15 @@ def test_equal_weights_change_nothing(x, prob):
     plain, weighted = (row(cr.summary(data, rope=(0, 1), weights=w)) for w in (None, weights))
     for name in ("mean", "sd", "median", "pd", "p_rope", "decision"):
         assert weighted[name] == pytest.approx(plain[name])
+
+
+@given(
+    st.lists(st.floats(allow_nan=False), min_size=1, max_size=40), st.integers(3, 3000), st.data()
+)
+def test_the_tails_are_those_of_a_full_sort(pool, n, data):
+    rng, k = np.random.default_rng(n), data.draw(st.integers(1, n // 3))
+    share = data.draw(st.sampled_from([0, 0.05, 0.5, 1]))
+    x = np.where(rng.random((3, n)) < share, rng.choice(pool, (3, n)), rng.normal(size=(3, n)))
+    low, high = sorted_tails(x, k)
+    assert_array_equal(low, np.sort(x)[:, :k])
+    assert_array_equal(high, np.sort(x)[:, -k:])

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 import xarray as xr
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special, stats
 from support import chains, labelled, row, two_modes
@@ -21,6 +23,29 @@ def test_a_region_holds_what_it_says(rng):
         assert_allclose(segments[:, 2], [((x >= a) & (x <= b)).mean() for a, b, _ in segments])
         assert segments[:, 2].sum() == pytest.approx(prob + 1 / 4000)
     assert abs(cr.mode(x)) < 0.01
+
+
+@pytest.mark.filterwarnings("ignore:Too few draws")
+@given(st.integers(0, 2**32), st.sampled_from([0.1, 0.5, 0.95]), st.booleans())
+def test_regions_of_any_mixture(seed, prob, weighted):
+    rng = np.random.default_rng(seed)
+    makers = [rng.normal, rng.poisson, lambda c, size: np.full(size, c), rng.exponential]
+    parts = [
+        rng.choice(makers)(rng.choice([0, 5, 1000]), size=rng.integers(1, 900)) for _ in range(5)
+    ]
+    x = rng.permutation(np.concatenate([*parts, np.full(rng.choice([0, 300]), np.inf)]))
+    weights = rng.random(len(x)) if weighted else None
+    lower, upper, mass = cr.hdr(x, prob, weights=weights).values.T
+    held = [
+        np.average((x >= a) & (x <= b), weights=weights) for a, b in zip(lower, upper, strict=True)
+    ]
+    assert_allclose(mass, held)
+    assert mass.sum() >= prob
+    assert (lower[1:] > upper[:-1]).all()
+    assert len(mass) == 1 or (upper - lower).sum() <= np.ptp(
+        cr.hdi(x, prob, weights=weights).values
+    )
+    assert x.min() <= cr.mode(x, weights=weights) <= x.max()
 
 
 def test_a_region_from_draws_is_near_the_exact_one(rng):

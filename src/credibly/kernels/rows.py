@@ -36,7 +36,8 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
 def gather(source: np.ndarray, rows: np.ndarray) -> None:
     """Transpose (draws, parameters) into float64 rows, a cache line at a time."""
     n, m = source.shape
-    tiled = n - n % _TILE
+    # A narrow block gains nothing from tiles, and goes in long runs instead.
+    tiled = n - n % _TILE if m >= _TILE else 0
     address, (down, across) = np.int64(source.ctypes.data), source.strides
     for start in range(0, tiled, _TILE):
         for j in range(m):
@@ -45,9 +46,10 @@ def gather(source: np.ndarray, rows: np.ndarray) -> None:
             for step in range(_TILE):
                 i = uint64(start + step)
                 rows[j, i] = source[i, j] + 0.0  # Adding zero turns -0.0 into 0.0.
-    for i in range(tiled, n):
+    for start in range(tiled, n, 256):
         for j in range(m):
-            rows[j, i] = source[i, j] + 0.0
+            for i in range(uint64(start), uint64(min(start + 256, n))):
+                rows[j, i] = source[i, j] + 0.0
 
 
 @kernel()

@@ -15,10 +15,19 @@ def sorted_tails(rows: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     probe = np.sort(rows[:, :: max(1, math.isqrt(n) // 2) | 1], axis=1)
     cuts = np.empty((m, 2))
     width = _find_cuts(rows, probe, k, cuts)
-    tails = np.empty((m, 2, max(width, k)))
+    tails = np.empty((m, 2, max(width + 1, k)))  # `_collect` writes one place ahead.
     _collect(rows, cuts, tails)
     tails.sort(axis=2)
     return tails[:, 0, :k], tails[:, 1, -k:]
+
+
+@kernel()
+def _count_past(row: np.ndarray, low: float, high: float) -> tuple[int, int]:
+    below = above = 0
+    for i in range(len(row)):
+        below += row[i] < low
+        above += row[i] > high
+    return below, above
 
 
 @kernel()
@@ -31,25 +40,32 @@ def _find_cuts(rows: np.ndarray, probe: np.ndarray, k: int, cuts: np.ndarray) ->
     expected = k * size / n
     width = 0
     for j in range(len(rows)):
-        row = rows[j]
-        for side in range(2):
-            sign = 1.0 - 2 * side
-            rank, boost = int(expected + 0.1 * expected**0.75), 1.0
-            while True:
-                cut = np.inf
-                if rank < size:
-                    cut = sign * probe[j, size - 1 - rank if side else rank]
-                past = reached = 0
-                for i in range(n):
-                    past += sign * row[i] < cut
-                    reached += sign * row[i] <= cut
-                if reached >= k or rank >= size:
-                    break
-                rank += 1 + int(boost * (k - reached) * size / n)
-                boost *= 1.5
-            cuts[j, side] = sign * cut
-            width = max(width, past)
+        left = right = max(int(expected + 0.5 * expected**0.6) - 1, 0)
+        boost = size / n
+        while True:
+            low = probe[j, left] if left < size else np.inf
+            high = probe[j, size - 1 - right] if right < size else -np.inf
+            below, above = _count_past(rows[j], low, high)
+            reach_low, reach_high = below, above
+            # Draws equal to a cut count too. They matter only if the probe shows ties there.
+            if _tied(probe[j], left) or _tied(probe[j], size - 1 - right):
+                over_high, over_low = _count_past(rows[j], high, low)
+                reach_low, reach_high = n - over_low, n - over_high
+            if reach_low >= k and reach_high >= k:
+                break
+            left += 1 + int(boost * (k - reach_low)) if reach_low < k else 0
+            right += 1 + int(boost * (k - reach_high)) if reach_high < k else 0
+            boost *= 1.5
+        cuts[j, 0], cuts[j, 1] = low, high
+        width = max(width, below, above)
     return width
+
+
+@kernel()
+def _tied(probe: np.ndarray, rank: int) -> bool:
+    if not 0 < rank < len(probe) - 1:
+        return True
+    return probe[rank] == probe[rank - 1] or probe[rank] == probe[rank + 1]
 
 
 @kernel()
@@ -59,24 +75,22 @@ def _collect(rows: np.ndarray, cuts: np.ndarray, tails: np.ndarray) -> None:
     for j in range(len(rows)):
         row, low, high = rows[j], cuts[j, 0], cuts[j, 1]
         left, right = tails[j, 0], tails[j, 1]
-        for i in range(len(left)):
-            left[i], right[i] = low, high
         in_left = in_right = uint64(0)
         for start in range(0, len(row), 64):
             # A mask of 64 comparisons takes vector instructions and no branch.
-            below = above = uint64(0)
+            past = uint64(0)
             for i in range(min(64, len(row) - start)):
                 value = row[uint64(start + i)]
-                below |= uint64(value < low) << uint64(i)
-                above |= uint64(value > high) << uint64(i)
-            while below:
-                left[in_left] = row[uint64(start) + trailing_zeros(below)]
-                in_left += one
-                below &= below - one
-            while above:
-                right[in_right] = row[uint64(start) + trailing_zeros(above)]
-                in_right += one
-                above &= above - one
+                past |= uint64((value < low) | (value > high)) << uint64(i)
+            while past:
+                left[in_left] = right[in_right] = value = row[uint64(start) + trailing_zeros(past)]
+                in_left += uint64(value < low)
+                in_right += uint64(value > high)
+                past &= past - one
+        for i in range(in_left, uint64(len(left))):
+            left[i] = low
+        for i in range(in_right, uint64(len(right))):
+            right[i] = high
 
 
 @kernel()

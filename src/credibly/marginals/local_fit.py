@@ -46,6 +46,7 @@ def fitted_peak(marginal: Marginal) -> np.ndarray:
         top = _CANDIDATES[(cubic @ np.vander(_CANDIDATES, 4).T).argmax(axis=1)]
         fits = misfit < 22  # The 99.5% point on eight degrees of freedom.
         # A spike and an empty stretch fit a steep cubic too, and say nothing of the peak.
+        fits &= (high > low) & (high - low < np.inf)
         fits &= np.ptp(cubic @ np.vander(_CENTRES, 4).T, axis=1) < 3
         peak = np.where(fits & holds_densest, low + top * (high - low), peak)
     return peak

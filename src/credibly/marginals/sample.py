@@ -115,6 +115,9 @@ class Sample(Marginal):
             regions.find_regions(
                 values, weights, found.valleys, found.step, found.noise, target, limits
             )
+            # With point masses, the search can end on a union that one interval beats.
+            lower, upper = self.shortest(prob).T
+            limits[np.nansum(np.diff(limits), axis=(1, 2)) > self.offset(upper, lower)] = np.nan
         return limits
 
     def mode(self) -> np.ndarray:
