@@ -90,8 +90,8 @@ def test_weights_by_name_label_and_row(posterior, rng):
         draw=range(1000)
     )
     expected = posterior.weighted(weights).mean(("chain", "draw"))["effect"]
-    for data, given in ((posterior, weights[::-1]), (posterior.assign(w=weights), "w")):
-        assert_allclose(cr.summary(data, weights=given)["mean"][2:5], expected)
+    for data, own in ((posterior, weights[::-1]), (posterior.assign(w=weights), "w")):
+        assert_allclose(cr.summary(data, weights=own)["mean"][2:5], expected)
     by_site = np.exp(posterior["b"].isel(date=0, drop=True) / 3)
     expected = posterior["effect"].weighted(by_site).mean(("chain", "draw"))
     assert_allclose(cr.summary(posterior["effect"], weights=by_site)["mean"], expected)
