@@ -296,7 +296,7 @@ def test_a_comparison_of_the_seed_lot():
     )
     peaks = [curve["x"][curve["y"].argmax()] for curve in drawn(figure, "density", "comparison")]
     np.testing.assert_allclose(peaks, [27 / 42, 0.5], atol=0.002)
-    assert words(figure, "label") == ["mild", "sceptical", "Wald", "Wilson", "exact"]
+    assert words(figure, "label") == ["mild", "sceptical", "Wald", "Wilson", "Exact"]
     assert words(figure, panel="comparison") == ["only some intervals exclude 0.5"]
 
 

@@ -8,6 +8,7 @@ import wrapt
 
 METHODS = (
     "bayes_factor",
+    "compare",
     "compare_intervals",
     "contrast",
     "density",
@@ -17,6 +18,7 @@ METHODS = (
     "hdr",
     "mc_error",
     "mode",
+    "plot_comparison",
     "plot_coverage",
     "plot_forest",
     "plot_posterior",

@@ -8,7 +8,7 @@ from typing import Any
 
 import panel as pn
 
-from ..labelled.arguments import levels
+from ..labelled.arguments import one_level
 from ..stats.intervals import interval_kind
 from .slider import Slider
 from .view import STYLE, View
@@ -33,8 +33,7 @@ class Page(pn.viewable.Viewer):
 
     def __init__(self, ci_prob: float, ci_kind: str) -> None:
         super().__init__()
-        if levels(ci_prob, "ci_prob").ndim:
-            raise ValueError("The dashboard starts from one level: give `ci_prob` as one number.")
+        ci_prob = one_level(ci_prob, "ci_prob")
         self._paused = False
         self.output = pn.pane.HTML(stylesheets=[STYLE], disable_math=True, **WIDE)
         self.level = self.slider("Level", ci_prob, min(0.5, ci_prob), max(0.995, ci_prob), 0.005)

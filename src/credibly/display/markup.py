@@ -66,11 +66,11 @@ def pieces(text: str) -> list[tuple[str, str]]:
     ]
 
 
-def as_html(text: str) -> str:
+def as_html(text: str, dollar: str = "<span>$</span>") -> str:
+    """In a span of its own, a dollar opens no maths for the MathJax of a notebook."""
     tags = {"": "{}", "_": "<sub>{}</sub>", "^": "<sup>{}</sup>"}
-    # In a span of its own, a dollar opens no maths for the MathJax of a notebook.
     return "".join(
-        tags[place].format(html.escape(piece, quote=False).replace("$", "<span>$</span>"))
+        tags[place].format(html.escape(piece, quote=False).replace("$", dollar))
         for piece, place in pieces(text)
     )
 

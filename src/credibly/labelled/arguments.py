@@ -31,6 +31,12 @@ def levels(prob: Any, keyword: str = "prob") -> np.ndarray:
     return values
 
 
+def one_level(prob: Any, keyword: str = "prob") -> float:
+    if levels(prob, keyword).ndim:
+        raise ValueError(f"`{keyword}` must be one level here, such as 0.95.")
+    return float(prob)
+
+
 def _addressed(
     selection: Selection, given: Any, keyword: str
 ) -> Iterator[tuple[Source, np.ndarray | slice, Any, bool]]:

@@ -11,6 +11,7 @@ from arviz_plots import PlotCollection
 from ..display.names import literal
 from ..display.numbers import brief, level, probability, typeset
 from ..labelled.options import Options, takes_options
+from ..prose.claims import RECIPES
 from ..stats.comparison import compare, posteriors_of
 from ..stats.density import density
 from .columns import Column, flanked, notes_column
@@ -23,12 +24,11 @@ from .shapes import shape_marks, span_of
 
 #: Where the densities stand, and how high, in rows.
 _BASE, _HEIGHT = 0.8, 6.0
-_RECIPES = {"wald": "Wald", "wilson": "Wilson"}
 
 
 @takes_options
 def plot_comparison(
-    bayesian: Any,
+    data: Any,
     classical: xr.Dataset | None = None,
     *,
     null: float | None = None,
@@ -47,7 +47,7 @@ def plot_comparison(
 
     Parameters
     ----------
-    bayesian, classical, null, ci_prob, ci_kind, alternative
+    data, classical, null, ci_prob, ci_kind, alternative
         As in `compare`: one posterior or a dict of them by prior, and the classical analysis.
     labels : dict, optional
         New names for the parameter, the priors and the classical methods.
@@ -59,15 +59,15 @@ def plot_comparison(
     arviz_plots.PlotCollection
         With the panels "labels", "comparison" and "estimates".
     """
-    if isinstance(bayesian, xr.Dataset) and "approach" in bayesian.dims:
+    if isinstance(data, xr.Dataset) and "approach" in data.dims:
         raise TypeError("A comparison holds no density. Give the arguments of `compare` instead.")
     asked: dict[str, Any] = {"null": null, "ci_prob": ci_prob, "alternative": alternative}
-    found = compare(bayesian, classical, ci_kind=ci_kind, **asked, **options)
+    found = compare(data, classical, ci_kind=ci_kind, **asked, **options)
     parameter, kind = found.attrs["parameter"], found.attrs["ci_kind"]
     check_names(labels, [parameter, *found["approach"].values])
     rows = [_estimate(values, kind, labels, math) for values in by_row(found, ["approach"])]
     ours = [row for row in rows if row["bayesian"]]
-    theirs, fits = rows[len(ours) :], posteriors_of(bayesian)
+    theirs, fits = rows[len(ours) :], posteriors_of(data)
     shapes = [_shape(fits[row.values["approach"]], parameter, row, options) for row in ours]
 
     centre, prob = float(found["null"]), float(found["ci_prob"])
@@ -122,7 +122,7 @@ def _estimate(
     key = values["approach"]
     name = renamed(key, labels, math)
     if not values["bayesian"] and key not in (labels or {}):
-        name = _RECIPES.get(key, name)
+        name = RECIPES.get(key, name)
     limits = np.array([[[values["ci_lower"], values["ci_upper"]]]])
     values = values | {"median": values["estimate"]}
     return Estimate(literal(key), name, "", values, limits, [values["ci_prob"]], kind, False)

@@ -8,10 +8,9 @@ from arviz_plots import PlotCollection
 
 from ..display.names import check_labels
 from ..display.numbers import RowDigits, brief, typeset
-from ..labelled.arguments import nulls, ropes
+from ..labelled.arguments import nulls, one_level, ropes
 from ..labelled.options import Options, takes_options
 from ..labelled.source import Selection
-from ..stats.classical import one_level
 from ..stats.intervals import DEFAULT_PROB, interval_kind
 from ..stats.rope_curve import rope_curve_of
 from ..stats.summarise import summary
@@ -58,7 +57,7 @@ def plot_rope_curve(
     arviz_plots.PlotCollection
         With the dim `panel`.
     """
-    prob, kind = one_level(ci_prob), interval_kind(ci_kind)
+    prob, kind = one_level(ci_prob, "ci_prob"), interval_kind(ci_kind)
     selection, options = selected(data, options)
     check_panel_count(selection.size)
     centre, own = _centres(selection, null, rope)

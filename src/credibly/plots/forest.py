@@ -3,7 +3,6 @@
 import itertools
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -86,8 +85,8 @@ def plot_forest(
         repeats: Counter[tuple[str, str]] = Counter()
         for row in estimates_of(own.compute(), labels, labeller, math, options.get("circular")):
             repeats[row.key, row.part] += 1
-            named = replace(row, part=", ".join(filter(None, (literal(model), row.part))))
-            by_parameter.setdefault((row.key, repeats[row.key, row.part]), []).append(named)
+            by_parameter.setdefault((row.key, repeats[row.key, row.part]), []).append(row)
+            row.part = ", ".join(filter(None, (literal(model), row.part)))
     panels, keys = _forest(list(by_parameter.values()), null is not None)
     return render(panels, backend, keys=keys, col_wrap=3, figsize=figsize)
 

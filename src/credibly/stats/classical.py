@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 from scipy import stats
 
-from ..labelled.arguments import levels
+from ..labelled.arguments import one_level
 from ..labelled.results import RESULT
 from ..messages import choice
 from .intervals import DEFAULT_PROB
@@ -14,12 +14,6 @@ from .sweeps import refuse_excess, swept
 
 PROPORTION_METHODS = ("wald", "wilson", "exact")
 _ALTERNATIVES = ("two-sided", "greater", "less")
-
-
-def one_level(prob: Any) -> float:
-    if levels(prob).ndim:
-        raise ValueError("`prob` must be a single level here, such as 0.95.")
-    return float(prob)
 
 
 def _p_value(reference: Any, statistic: np.ndarray, alternative: str) -> np.ndarray:

@@ -22,7 +22,7 @@ def posteriors_of(bayesian: Any) -> dict[str, Any]:
 
 
 def compare(
-    bayesian: Any,
+    data: Any,
     classical: xr.Dataset | None = None,
     *,
     null: float | None = None,
@@ -38,7 +38,7 @@ def compare(
 
     Parameters
     ----------
-    bayesian
+    data
         A conjugate model or any posterior of one parameter; or a dict of them by prior.
     classical : Dataset, optional
         From `classical_proportion`, `classical_mean` or `classical_estimate`; keep fewer recipes
@@ -57,7 +57,7 @@ def compare(
         probability above the null) and p_value. `disagree` is whether `excludes_null` differs
         between a Bayesian and a classical row.
     """
-    fits = posteriors_of(bayesian)
+    fits = posteriors_of(data)
     first = next(iter(fits.values()))
     asked = {"null": null, "prob": ci_prob, "alternative": alternative}
     asked = {name: value for name, value in asked.items() if value is not None}

@@ -14,7 +14,7 @@ from ..labelled.select import select
 from ..labelled.source import Selection
 from ..marginals.base import Marginal
 from ..messages import choice, listed, warn
-from .intervals import DEFAULT_PROB, LIGHT_BLOCK, interval_kind, limits_of, mass_within
+from .intervals import DEFAULT_PROB, LIGHT_BLOCK, holds, interval_kind, limits_of, mass_within
 
 DECISIONS = ("undecided", "accept", "reject", "unavailable", "")
 #: A decision without a table of diagnostics beside it warns from this R-hat on.
@@ -54,9 +54,8 @@ def decision_words(codes: Any, low: np.ndarray) -> Any:
 
 def excludes(result: xr.Dataset) -> xr.DataArray:
     """Whether each interval of a finished result leaves out its null."""
-    lower, upper, null = result["ci_lower"], result["ci_upper"], result["null"]
-    holds = (lower <= null) * 1 + (null <= upper) + (lower > upper) >= 2  # An arc may wrap.
-    return ~(holds.any("segment") if "segment" in holds.dims else holds)
+    held = holds(result["ci_lower"], result["ci_upper"], result["null"])
+    return ~(held.any("segment") if "segment" in held.dims else held)
 
 
 def _with_rope(data: Any, rope: Any, options: Options) -> tuple[Selection, Columns]:

@@ -40,6 +40,11 @@ def mass_within(marginal: Marginal, limits: np.ndarray) -> np.ndarray:
     return mass.reshape(limits.shape[:-1])
 
 
+def holds(lower: Any, upper: Any, value: Any) -> Any:
+    """Whether a closed interval holds a value. An arc that wraps needs only one of its ends."""
+    return (lower <= value) * 1 + (value <= upper) + (lower > upper) >= 2
+
+
 def interval(selection: Selection, prob: Any, kind: str, result: str = "interval") -> Result:
     prob = levels(prob)
 
@@ -166,8 +171,7 @@ def compare_intervals(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Opt
         for kind in ("eti", "hdi"):
             lower, upper = np.moveaxis(limits_of(marginal, prob, kind)[:, :, 0], -1, 0)
             wraps = lower > upper
-            holds = (lower <= peak) * 1 + (peak <= upper) + wraps >= 2
-            columns += [lower, upper, upper - lower + wraps * 2 * np.pi, holds]
+            columns += [lower, upper, upper - lower + wraps * 2 * np.pi, holds(lower, upper, peak)]
         shorter = np.where(columns[2] == columns[6], 0.0, 1 - columns[6] / columns[2])
         return {"found": np.stack([*columns, shorter], axis=-1)}
 

@@ -6,10 +6,11 @@ import numpy as np
 import xarray as xr
 from scipy import stats
 
+from ..labelled.arguments import one_level
 from ..labelled.results import RESULT
 from ..labelled.select import select
 from ..messages import choice
-from .classical import PROPORTION_METHODS, one_level, proportion_limits
+from .classical import PROPORTION_METHODS, proportion_limits
 from .conjugate import beta_binomial
 from .intervals import DEFAULT_PROB, interval
 from .sweeps import refuse_excess, swept

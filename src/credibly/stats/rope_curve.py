@@ -5,7 +5,7 @@ from typing import Any, Unpack
 import numpy as np
 import xarray as xr
 
-from ..labelled.arguments import levels, nulls
+from ..labelled.arguments import nulls, one_level
 from ..labelled.evaluate import Columns
 from ..labelled.mapper import least_draws, map_rows
 from ..labelled.options import Options, takes_options
@@ -55,9 +55,7 @@ def rope_curve(
         `accept_from`. The decision is "reject" where w < reject_below, "accept" where
         w >= accept_from, and "undecided" between.
     """
-    prob, kind = levels(ci_prob, "ci_prob"), interval_kind(ci_kind)
-    if prob.ndim:
-        raise ValueError("A ROPE curve has one level. Give `ci_prob` a number, such as 0.95.")
+    prob, kind = np.array(one_level(ci_prob, "ci_prob")), interval_kind(ci_kind)
     if half_widths is not None:
         half_widths = np.atleast_1d(np.asarray(half_widths, float))
         if half_widths.ndim > 1 or not half_widths.size or not (half_widths >= 0).all():

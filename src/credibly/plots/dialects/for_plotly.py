@@ -2,27 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from html import escape
 from typing import Any, ClassVar
 
 import numpy as np
 
-from ...display.names import math_as_unicode, runs
+from ...display.markup import as_html
 from ..layout import CLEARANCE, LINE, Place, Sheet
 from ..lettering import SMALL, TITLE
 from ..scene import INK, PAPER, Area, Axis, Caption, Line, Points, Texts
 from ..ticks import Ticks
 from .base import Artists, Dialect
 
-_SCRIPTS = {"": "{}", "_": "<sub>{}</sub>", "^": "<sup>{}</sup>"}
-
 
 def _html(text: str, bold: bool = False) -> str:
-    pieces = [
-        p for part, math in runs(text) for p in (math_as_unicode(part) if math else [(part, "")])
-    ]
-    html = "".join(_SCRIPTS[place].format(escape(piece, quote=False)) for piece, place in pieces)
-    html = html.replace("$", "&#36;").replace("\n", "<br>")
+    html = as_html(text, dollar="&#36;").replace("\n", "<br>")
     return f"<b>{html}</b>" if bold else html
 
 
