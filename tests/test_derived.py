@@ -42,9 +42,8 @@ def test_regions_of_any_mixture(seed, prob, weighted):
     assert_allclose(mass, held)
     assert mass.sum() >= prob
     assert (lower[1:] > upper[:-1]).all()
-    assert len(mass) == 1 or (upper - lower).sum() <= np.ptp(
-        cr.hdi(x, prob, weights=weights).values
-    )
+    first, last = cr.hdi(x, prob, weights=weights).values
+    assert len(mass) == 1 or (upper - lower).sum() <= (0 if first == last else last - first)
     assert x.min() <= cr.mode(x, weights=weights) <= x.max()
 
 
