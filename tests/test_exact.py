@@ -236,3 +236,11 @@ def test_a_bad_distribution():
         cr.hdi(stats.norm(0, -1))
     with pytest.raises(TypeError, match="no parameters"):
         cr.hdi(stats.beta)
+
+
+def test_quantities_of_a_grid_keep_their_own_scales():
+    steps = np.linspace(-4, 4, 81)
+    grid = cr.from_grid(np.exp(-np.add.outer(steps**2, steps**2)), {"a": steps, "b": steps})
+    difference = grid["a"] - grid["b"]
+    found = cr.eti(xr.Dataset({"large": 1e6 * difference, "small": 1e-9 * difference}))
+    assert_allclose(found["small"] * 1e9, found["large"] / 1e6)

@@ -55,8 +55,9 @@ def gathered(block: Block) -> np.ndarray:
         rows = rows.take(treatment.order, axis=1)
     if treatment.on_grid:
         # 0.3 - 0.2 and 0.2 - 0.1 are the same point of a grid.
-        size = np.abs(rows).max(initial=1e-200, where=np.isfinite(rows))
-        rows = rows.round(13 - int(np.log10(size))) + 0.0
+        for row in rows:
+            size = np.abs(row).max(initial=1e-200, where=np.isfinite(row))
+            row[:] = row.round(13 - int(np.log10(size))) + 0.0
     if treatment.transform is not None:
         rows = np.ascontiguousarray(treatment.transform(rows), float) + 0.0
     return rows
