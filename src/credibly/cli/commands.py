@@ -14,7 +14,7 @@ import credibly as cr
 
 from ..display.saving import replacing
 from ..files.loading import existing_files
-from ..labelled.inputs import unpack
+from ..labelled.inputs import names_in, unpack
 from ..messages import listed
 from ..tables.formats import SUFFIXES
 from .parser import REPORT_FORMATS
@@ -109,7 +109,7 @@ def _per_variable(options: Namespace, name: str, data: Any) -> dict[str, Any]:
         return _given(options, name)
     if for_all is None:
         return {name: named}
-    variables: Any = unpack(data, options.group)[0][0]
+    variables = names_in(unpack(data, options.group)[0])
     return {name: dict.fromkeys(variables, for_all) | named}
 
 

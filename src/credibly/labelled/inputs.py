@@ -127,6 +127,11 @@ def unpack(data: Any, group: str | None) -> tuple[list[xr.Dataset | tuple[Hashab
     return [_single(UNNAMED if name is None else name, data)], True
 
 
+def names_in(parts: list[xr.Dataset | tuple[Hashable, Any]]) -> list[Hashable]:
+    """The variables among the parts that `unpack` gives."""
+    return [name for p in parts for name in (p.data_vars if isinstance(p, xr.Dataset) else p[:1])]
+
+
 def _single(name: Hashable, data: Any) -> xr.Dataset | tuple[Hashable, Any]:
     if is_exact(data):
         return name, data

@@ -11,7 +11,7 @@ import xarray as xr
 from ..marginals.forms import law_of_grid
 from ..marginals.laws import Function, Law
 from ..messages import choice, listed, unknown, warn
-from .inputs import Labelled, chain_order, unpack
+from .inputs import Labelled, chain_order, names_in, unpack
 from .labels import subset
 from .options import Options
 from .source import Selection, Source, Treatment
@@ -23,7 +23,7 @@ _USUAL_SAMPLE_DIMS = ("chain", "draw", "sample")
 def select(data: Any, *, quiet: bool = False, **options: Unpack[Options]) -> Selection:
     """With `quiet`, unusable variables are left out without a word, even if none remain."""
     parts, single = unpack(data, options.get("group"))
-    known = [n for p in parts for n in (p.data_vars if isinstance(p, xr.Dataset) else p[:1])]
+    known = names_in(parts)
     chosen, named = choose_names(known, options.get("var_names"), options.get("filter_vars"))
     if isinstance(options.get("weights"), str):
         chosen = [name for name in chosen if name != options["weights"] or name in named]

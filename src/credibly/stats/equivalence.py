@@ -58,10 +58,10 @@ def excludes(result: xr.Dataset) -> xr.DataArray:
     return ~(held.any("segment") if "segment" in held.dims else held)
 
 
-def _with_rope(data: Any, rope: Any, options: Options) -> tuple[Selection, Columns]:
+def with_rope(selection: Selection, rope: Any) -> tuple[Selection, Columns]:
+    """The variables that were given a ROPE, and its ends in each of their rows."""
     if rope is None:
         raise ValueError("There is no default ROPE. Give one, such as rope=(-0.1, 0.1).")
-    selection = select(data, **options)
     low, high = ropes(selection, rope)
     selection, rows = selection.having(~np.isnan(low), "`rope`")
     return selection, {"low": low[rows], "high": high[rows]}
@@ -97,7 +97,7 @@ def rope(
         and ci_inside, the share of the interval's mass that is inside the ROPE.
     """
     prob, kind = levels(ci_prob, "ci_prob"), interval_kind(ci_kind)
-    selection, ends = _with_rope(data, rope, options)
+    selection, ends = with_rope(select(data, **options), rope)
 
     def statistic(marginal: Marginal, low: np.ndarray, high: np.ndarray) -> Columns:
         found = np.empty((marginal.size, prob.size, 4))
@@ -147,7 +147,7 @@ def rope_decision(
         The decisions of the variables that were given a ROPE; "" in a row that has none.
     """
     prob, kind = levels(ci_prob, "ci_prob"), interval_kind(ci_kind)
-    selection, ends = _with_rope(data, rope, options)
+    selection, ends = with_rope(select(data, **options), rope)
 
     def statistic(marginal: Marginal, low: np.ndarray, high: np.ndarray) -> Columns:
         codes = decisions_of(marginal, limits_of(marginal, prob, kind), low, high)

@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 from scipy.special import gammaincinv
 
-from ..labelled.arguments import nulls, ropes
+from ..labelled.arguments import nulls
 from ..labelled.counterpart import map_counterparts
 from ..labelled.evaluate import Columns
 from ..labelled.inputs import group_of, is_trace
@@ -17,6 +17,7 @@ from ..labelled.select import select
 from ..marginals.base import Marginal
 from ..marginals.local_fit import NEAR
 from ..messages import listed, warn
+from .equivalence import with_rope
 
 _BOUNDS = ("", "lower", "upper", "")
 
@@ -71,20 +72,15 @@ def bayes_factor(
     """
     if prior is None and not is_trace(data):
         raise ValueError("A Bayes factor needs the prior too: give `prior=`, or a whole trace.")
-    prior = (
-        group_of(data if prior is None else prior, "prior")
-        if prior is None or is_trace(prior)
-        else prior
-    )
+    prior = data if prior is None else prior
+    prior = group_of(prior, "prior") if is_trace(prior) else prior
     selection = select(data, **options)
     if rope is None:
-        low = high = nulls(selection, null)
+        ends = dict.fromkeys(("low", "high"), nulls(selection, null))
     else:
-        low, high = ropes(selection, rope)
-        selection, rows = selection.having(~np.isnan(low), "`rope`")
-        low, high = low[rows], high[rows]
+        selection, ends = with_rope(selection, rope)
 
-    every, ends = np.ones(selection.size, bool), {"low": low, "high": high}
+    every = np.ones(selection.size, bool)
     before, has_prior = map_counterparts(selection, prior, _support, ends, every)
     if lacking := [source.name for source in selection if not has_prior[source.start]]:
         message = f"The prior has no {listed(lacking)} with the posterior's labels"
@@ -93,7 +89,7 @@ def bayes_factor(
         warn(f"{message}: skipped.")
     selection, rows = selection.having(has_prior, "the prior")
     before = {name: values[rows] for name, values in before.items()}
-    low, high = low[rows], high[rows]
+    low, high = ends["low"][rows], ends["high"][rows]
     after = map_rows(selection, _support, {"low": low, "high": high, "side": before["side"]})
 
     by_odds = (low < high) | (before["held"] > 1.5)

@@ -5,7 +5,7 @@ from typing import Any
 
 import xarray as xr
 
-from ..labelled.inputs import unpack
+from ..labelled.inputs import names_in, unpack
 from ..labelled.results import RESULT
 from ..labelled.select import as_names
 from .summarise import summary
@@ -33,7 +33,7 @@ def summarise_each(fits: Mapping[Any, Any], **keywords: Any) -> dict[Any, Any]:
     variables: dict[Any, set[Hashable]] = {}
     for name, fit in fits.items():
         parts = [] if is_result(fit) else unpack(fit, keywords.get("group"))[0]
-        variables[name] = {n for p in parts for n in (p if isinstance(p, xr.Dataset) else p[:1])}
+        variables[name] = set(names_in(parts))
     anywhere = set().union(*variables.values())
     found = {}
     for name, fit in fits.items():

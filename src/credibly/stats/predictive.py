@@ -20,10 +20,9 @@ def predictive_options(data: Any, options: Options) -> Options:
     groups = groups_of(data)
     if not groups:
         return options
-    usual = (
-        "predictions" if "predictions" in groups and "posterior_predictive" not in groups else None
-    )
-    return options | {"group": options.get("group") or usual or "posterior_predictive"}
+    only_forecasts = "predictions" in groups and "posterior_predictive" not in groups
+    usual = "predictions" if only_forecasts else "posterior_predictive"
+    return options | {"group": options.get("group") or usual}
 
 
 def _predictive(data: Any, n_new: Any, options: Options) -> Selection:

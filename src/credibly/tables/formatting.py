@@ -101,12 +101,13 @@ def columns_of(
 ) -> list[Column]:
     row_digits = records.digits(rows, _decimals(records, rows, digits))
     have, columns = available(records), []
+    words = [_words(records, at) for at in range(len(records.levels) or 1)]
     for name in (name for name in names if name in have):
         spec = SPECS.get(name) or SPECS["variance"]._replace(header=literal(name))
         stored = f"{_PREFIX[name]}_lower" if name in _PREFIX else name
         several = records.by_level(stored)
         for at in range(len(records.levels) if several else 1):
-            header = spec.header.format_map(_words(records, at)) if name in SPECS else spec.header
+            header = spec.header.format_map(words[at]) if name in SPECS else spec.header
             if several and spec.style != "interval":
                 header += f" ({numbers.level(records.levels[at])})"
             cells = _cells(records, name, spec.style, at, rows, row_digits)
