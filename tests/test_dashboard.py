@@ -19,7 +19,7 @@ from scipy import stats
 from support import AWKWARD, labelled, row
 
 import credibly as cr
-from credibly.labelled import streaming
+from credibly.engine import streaming
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]

@@ -12,7 +12,7 @@ import xarray as xr
 from support import labelled
 
 import credibly as cr
-from credibly.labelled import lazy, mapper, streaming, workers
+from credibly.engine import lazy, mapper, streaming, workers
 
 CALLS = [
     lambda data: cr.hdi(data, [0.5, 0.9]),

@@ -8,7 +8,7 @@ from typing import Any
 
 import panel as pn
 
-from ..labelled.arguments import one_level
+from ..inputs.arguments import one_level
 from ..stats.intervals import interval_kind
 from .slider import Slider
 from .view import STYLE, View

@@ -11,9 +11,9 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
+from ..engine.workers import in_notebook
 from ..files.loading import load
-from ..labelled.select import select
-from ..labelled.workers import in_notebook
+from ..inputs.select import select
 from ..stats.intervals import DEFAULT_PROB
 
 _LOOPBACK = "127.0.0.1"

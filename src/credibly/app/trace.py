@@ -10,14 +10,14 @@ import panel as pn
 import xarray as xr
 
 from ..display.numbers import significant
-from ..labelled.arguments import ropes
-from ..labelled.inputs import group_of, groups_of
-from ..labelled.labels import index_of
-from ..labelled.select import select
-from ..labelled.source import Selection
-from ..labelled.streaming import in_memory, slabs
+from ..engine.streaming import in_memory, slabs
+from ..inputs.arguments import ropes
+from ..inputs.containers import group_of, groups_of
+from ..inputs.labels import index_of
+from ..inputs.select import select
+from ..inputs.source import Selection
 from ..messages import CrediblyWarning
-from ..stats.summarise import summary
+from ..stats.summary import summary
 from .page import WIDE, Page, heading, text
 from .slider import Slider
 from .view import View

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..stats.conjugate import beta_binomial
+from ..models.conjugate import beta_binomial
 from .page import Page, heading, text
 from .view import View
 

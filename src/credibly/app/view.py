@@ -12,7 +12,7 @@ from matplotlib import pyplot
 from ..messages import CrediblyWarning
 from ..plots.estimates import Estimate, estimates_of
 from ..plots.posterior import plot_posterior
-from ..stats.summarise import summary
+from ..stats.summary import summary
 
 _FIGURE_INCHES = (7.0, 3.3)
 _REASONS = {

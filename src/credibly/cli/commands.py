@@ -14,7 +14,7 @@ import credibly as cr
 
 from ..display.saving import replacing
 from ..files.loading import existing_files
-from ..labelled.inputs import names_in, unpack
+from ..inputs.containers import names_in, unpack
 from ..messages import listed
 from ..tables.formats import SUFFIXES
 from .parser import REPORT_FORMATS

@@ -7,8 +7,8 @@ from typing import Any
 
 import xarray as xr
 
-from ..labelled.rows import row_selections
 from ..messages import unknown
+from ..results.rows import row_selections
 
 #: LaTeX maths stands between two of these. `literal` takes them out of all other text.
 MATH = "\x02"

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..labelled.labels import index_of, row_labels, texts
-from ..labelled.results import RESULT
-from ..labelled.rows import LAYOUT
+from ..inputs.labels import index_of, row_labels, texts
+from ..results.labelling import RESULT
+from ..results.rows import LAYOUT
 from .names import literal
 from .numbers import MARKS, RowDigits, even_out, interval_name, level
 

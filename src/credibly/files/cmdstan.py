@@ -10,7 +10,7 @@ import numpy as np
 import stanio
 import xarray as xr
 
-from ..labelled.workers import Progress
+from ..engine.workers import Progress
 from ..messages import listed
 from .stan_csv import StanChain, read_chain
 

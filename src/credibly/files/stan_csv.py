@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..labelled.workers import Progress
+from ..engine.workers import Progress
 
 _SETTING = re.compile(r'"?#\s*(\w+) = ([^\s,"]*)')
 _COLUMN = re.compile(r"[\w.:]+")

@@ -10,9 +10,9 @@ from arviz_plots import PlotCollection
 
 from ..display.names import literal
 from ..display.numbers import brief, level, probability, typeset
-from ..labelled.options import Options, takes_options
+from ..inputs.options import Options, takes_options
+from ..models.comparison import compare, posteriors_of
 from ..prose.claims import RECIPES
-from ..stats.comparison import compare, posteriors_of
 from ..stats.density import density
 from .columns import Column, flanked, notes_column
 from .estimates import Estimate, by_row

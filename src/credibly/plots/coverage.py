@@ -10,13 +10,13 @@ from arviz_plots import PlotCollection
 
 from ..display.names import literal
 from ..display.numbers import interval_name, level
-from ..labelled.labels import index_of, texts
-from ..labelled.options import Options, takes_options
-from ..labelled.results import RESULT
-from ..stats.coverage import predictive_coverage
+from ..inputs.labels import index_of, texts
+from ..inputs.options import Options, takes_options
+from ..prediction.coverage import predictive_coverage
+from ..prediction.outcomes import TRAINING
+from ..results.labelling import RESULT
 from ..stats.fits import is_result
 from ..stats.intervals import DEFAULT_PROB
-from ..stats.outcomes import TRAINING
 from .columns import ROW_HEIGHT
 from .outcomes import OUTCOME_NAMES, check_names, renamed
 from .render import Size, check_panel_count, render

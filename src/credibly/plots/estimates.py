@@ -10,9 +10,9 @@ import xarray as xr
 
 from ..display.names import literal, row_names
 from ..display.numbers import MARKS, RowDigits, brief, even_out, interval_name, probability, typeset
-from ..labelled.options import Options
-from ..labelled.select import as_names, select
-from ..labelled.source import Selection
+from ..inputs.options import Options
+from ..inputs.select import as_names, select
+from ..inputs.source import Selection
 from ..marginals.circular import arc_stretches
 from .scene import ALERT, MAIN, MUTED, SECOND, Caption, Shape
 

@@ -10,9 +10,9 @@ from arviz_plots import PlotCollection
 
 from ..display.names import check_labels, literal
 from ..display.numbers import interval_name
-from ..labelled.arguments import levels
-from ..labelled.inputs import is_several_fits
-from ..labelled.options import Options, takes_options
+from ..inputs.arguments import levels
+from ..inputs.containers import is_several_fits
+from ..inputs.options import Options, takes_options
 from ..stats.fits import is_result, summarise_each, summarised
 from ..stats.intervals import DEFAULT_PROB
 from .columns import Column, flanked, notes_column

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from ..display.names import literal, marked
 from ..messages import unknown
-from ..stats.outcomes import BEFORE_FITTING, HELD_OUT, LEFT_OUT, TRAINING
+from ..prediction.outcomes import BEFORE_FITTING, HELD_OUT, LEFT_OUT, TRAINING
 
 OUTCOME_NAMES = {
     TRAINING: "training data",

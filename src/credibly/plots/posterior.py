@@ -8,10 +8,10 @@ from arviz_plots import PlotCollection
 
 from ..display.names import check_labels
 from ..display.numbers import brief, typeset
-from ..labelled.options import Options, takes_options
+from ..inputs.options import Options, takes_options
 from ..stats.density import density_of
 from ..stats.intervals import DEFAULT_PROB
-from ..stats.summarise import summary
+from ..stats.summary import summary
 from .estimates import ROPE_ALPHA, Estimate, by_row, estimates_of, row_dims, selected
 from .intervals import axis_limits, interval_marks
 from .lettering import width_of

@@ -11,15 +11,15 @@ from matplotlib.dates import date2num
 
 from ..display.names import literal, marked
 from ..display.numbers import interval_name
-from ..labelled.arguments import levels
-from ..labelled.inputs import groups_of
-from ..labelled.labels import index_of, matched, texts
-from ..labelled.options import Options, takes_options
-from ..labelled.source import Source
+from ..inputs.arguments import levels
+from ..inputs.containers import groups_of
+from ..inputs.labels import index_of, matched, texts
+from ..inputs.options import Options, takes_options
+from ..inputs.source import Source
 from ..messages import choice
-from ..stats.outcomes import covariate, with_outcomes
-from ..stats.predictive import predictive_options
-from ..stats.summarise import summary
+from ..prediction.intervals import predictive_options
+from ..prediction.outcomes import covariate, with_outcomes
+from ..stats.summary import summary
 from .estimates import selected
 from .outcomes import OUTCOME_NAMES, check_names, renamed
 from .render import Size, check_panel_count, render

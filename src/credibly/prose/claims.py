@@ -26,6 +26,10 @@ def joined(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
+def missing(what: str) -> str:
+    return f"[missing: {what}]"
+
+
 def given(value: float) -> str:
     return typeset(brief(value, 4))
 

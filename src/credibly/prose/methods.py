@@ -9,42 +9,17 @@ import xarray as xr
 from ..display import numbers
 from ..display.names import literal, marked
 from ..display.records import Records
-from ..labelled.inputs import group_of, groups_of
-from ..labelled.source import NOT_MCMC
+from ..inputs.containers import group_of, groups_of
+from ..inputs.reserved import NOT_MCMC
 from ..stats.notes import R_HAT_LIMIT
-from .claims import KINDS, joined
+from .claims import KINDS, joined, missing
+from .model_terms import model_terms
 
 _LIBRARIES = {"pymc": "PyMC", "numpyro": "NumPyro", "cmdstan": "CmdStan", "bambi": "Bambi"}
 
 
-def _missing(what: str) -> str:
-    return f"[missing: {what}]"
-
-
 def _sentence(words: str) -> str:
     return words if words.endswith((".", "!", "?")) else f"{words}."
-
-
-def _pymc_terms(model: Any) -> tuple[str, str]:
-    """The likelihood and the priors, as PyMC prints them."""
-    model = getattr(getattr(model, "backend", None), "model", model)  # Bambi wraps one.
-    if not hasattr(model, "free_RVs"):
-        raise TypeError(
-            f"`model` is your own words, or a PyMC or built Bambi model; got {type(model)}."
-        )
-    terms = {}
-    for line in model.str_repr().splitlines():
-        name, sign, rest = " ".join(line.split()).partition(" ~ ")
-        terms[name] = f"{name}{sign}{rest}".replace("<constant>", "constants")
-    likelihood, priors = (
-        [
-            literal(terms.get(variable.name) or _missing(f"the distribution of {variable.name}"))
-            for variable in variables
-        ]
-        for variables in (model.observed_RVs, model.free_RVs)
-    )
-    likelihood += [f"a potential, {literal(term.name)}" for term in model.potentials]
-    return joined(likelihood), joined(priors)
 
 
 def _group(data: Any, name: str) -> xr.Dataset | None:
@@ -59,11 +34,11 @@ def _setting(
     if isinstance(model, str):
         of_model = marked(model, math)
     elif model is not None:
-        of_model, of_prior = _pymc_terms(model)
+        of_model, of_prior = model_terms(model)
     if prior is not None:
         of_prior = marked(prior, math)
-    yield _sentence(f"Model: {of_model or _missing('the model')}")
-    yield _sentence(f"Prior: {of_prior or _missing('the prior')}")
+    yield _sentence(f"Model: {of_model or missing('the model')}")
+    yield _sentence(f"Prior: {of_prior or missing('the prior')}")
     observed = _group(data, "observed_data")
     if observations:
         of_data = marked(observations, math)
@@ -72,17 +47,17 @@ def _setting(
         of_data = joined(
             [f"{n:,} observation{'s' * (n != 1)} of {name}" for name, n in sizes.items()]
         )
-    yield _sentence(f"Data: {of_data or _missing('the data')}")
+    yield _sentence(f"Data: {of_data or missing('the data')}")
 
 
 def _software(attrs: Any, key: str) -> str:
-    name, version = literal(attrs[key]), attrs.get(f"{key}_version", _missing("version"))
+    name, version = literal(attrs[key]), attrs.get(f"{key}_version", missing("version"))
     return f"{_LIBRARIES.get(name.lower(), name)} {literal(version)}"
 
 
 def _run(draws: Any, records: Records) -> str:
     attrs, sizes = (getattr(draws, name, {}) for name in ("attrs", "sizes"))
-    software = _missing("the sampler")
+    software = missing("the sampler")
     if "inference_library" in attrs:
         software = _software(attrs, "inference_library")
     if "modeling_interface" in attrs:
@@ -102,7 +77,7 @@ def _run(draws: Any, records: Records) -> str:
 def _divergences(data: Any) -> str:
     statistics = _group(data, "sample_stats")
     if statistics is None or "diverging" not in statistics:
-        return f"Divergences: {_missing('not recorded')}."
+        return f"Divergences: {missing('not recorded')}."
     count = int(statistics["diverging"].sum())
     counted = "was 1 divergence" if count == 1 else f"were {count:,} divergences"
     return (
@@ -123,7 +98,7 @@ def _convergence(records: Records) -> Iterator[str]:
     if worst:
         yield f"Among the parameters reported, {joined(worst)}."
     else:
-        yield f"R-hat and effective sample size: {_missing('not computed')}."
+        yield f"R-hat and effective sample size: {missing('not computed')}."
     if (r_hat > R_HAT_LIMIT).any():
         yield f"An R-hat above {R_HAT_LIMIT} means that the chains have not converged."
 

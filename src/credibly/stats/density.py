@@ -5,15 +5,15 @@ from typing import Any, Unpack
 import numpy as np
 import xarray as xr
 
-from ..labelled.arguments import levels
-from ..labelled.evaluate import Columns
-from ..labelled.mapper import map_rows
-from ..labelled.options import Options, takes_options
-from ..labelled.rows import as_rows
-from ..labelled.select import select
-from ..labelled.source import Selection
+from ..engine.evaluate import Columns
+from ..engine.mapper import map_rows
+from ..inputs.arguments import levels
+from ..inputs.options import Options, takes_options
+from ..inputs.select import select
+from ..inputs.source import Selection
 from ..marginals.base import Marginal
 from ..marginals.circular import TURN, Circular
+from ..results.rows import as_rows
 from .intervals import DEFAULT_PROB, interval_kind, limits_of, mass_within
 
 POINTS = 400

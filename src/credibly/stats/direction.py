@@ -4,13 +4,13 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ..labelled.arguments import nulls, per_row
-from ..labelled.evaluate import Columns
-from ..labelled.mapper import map_rows
-from ..labelled.options import Options, takes_options
-from ..labelled.results import RESULT, Result, relabel
-from ..labelled.select import select
+from ..engine.evaluate import Columns
+from ..engine.mapper import map_rows
+from ..inputs.arguments import nulls, per_row
+from ..inputs.options import Options, takes_options
+from ..inputs.select import select
 from ..marginals.base import Marginal
+from ..results.labelling import RESULT, Result, relabel
 from .intervals import LIGHT_BLOCK
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import xarray as xr
 
-from ..labelled.inputs import names_in, unpack
-from ..labelled.results import RESULT
-from ..labelled.select import as_names
-from .summarise import summary
+from ..inputs.containers import names_in, unpack
+from ..inputs.select import as_names
+from ..results.labelling import RESULT
+from .summary import summary
 
 
 def is_result(data: object) -> bool:

@@ -4,15 +4,15 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from ..labelled.arguments import levels
-from ..labelled.evaluate import Columns
-from ..labelled.mapper import least_draws, map_rows
-from ..labelled.options import Options, takes_options
-from ..labelled.results import RESULT, Result, relabel, used_segments
-from ..labelled.select import select
-from ..labelled.source import Selection
+from ..engine.evaluate import Columns
+from ..engine.mapper import least_draws, map_rows
+from ..inputs.arguments import levels
+from ..inputs.options import Options, takes_options
+from ..inputs.select import select
+from ..inputs.source import Selection
 from ..marginals.base import Marginal
 from ..messages import choice
+from ..results.labelling import RESULT, Result, relabel, used_segments
 
 DEFAULT_PROB = 0.95
 BOUNDS = {"ci_bound": ["lower", "upper"]}

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ..labelled.counterpart import map_counterparts
-from ..labelled.evaluate import DRAWS, Columns
-from ..labelled.inputs import group_of, groups_of
-from ..labelled.results import as_text
-from ..labelled.source import Selection
+from ..engine.counterpart import map_counterparts
+from ..engine.evaluate import DRAWS, Columns
+from ..inputs.containers import group_of, groups_of
+from ..inputs.source import Selection
 from ..marginals.base import Marginal
+from ..results.labelling import as_text
 
 #: Vehtari et al. (2021) recommend using draws only below this R-hat.
 R_HAT_LIMIT = 1.01

@@ -5,17 +5,17 @@ from typing import Any, Unpack
 import numpy as np
 import xarray as xr
 
-from ..labelled.arguments import nulls, one_level
-from ..labelled.evaluate import Columns
-from ..labelled.mapper import least_draws, map_rows
-from ..labelled.options import Options, takes_options
-from ..labelled.rows import as_rows
-from ..labelled.select import select
-from ..labelled.source import Selection
+from ..engine.evaluate import Columns
+from ..engine.mapper import least_draws, map_rows
+from ..inputs.arguments import nulls, one_level
+from ..inputs.options import Options, takes_options
+from ..inputs.select import select
+from ..inputs.source import Selection
 from ..marginals.base import Marginal
 from ..marginals.circular import Circular
-from .equivalence import DECISIONS, decide
+from ..results.rows import as_rows
 from .intervals import DEFAULT_PROB, interval_kind, limits_of
+from .rope import DECISIONS, decide
 
 _SHARES = np.linspace(0, 1, 161)
 #: How far the curve runs past the last width that matters.

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..labelled.inputs import group_of, is_trace
-from ..labelled.results import RESULT
-from ..labelled.select import choose_names, sample_dims_of
+from ..inputs.containers import group_of, is_trace
+from ..inputs.select import choose_names, sample_dims_of
 from ..messages import listed, warn
-from .equivalence import excludes
+from ..results.labelling import RESULT
 from .fits import summarise_each
 from .reweighting import smoothed, trusted_k
-from .summarise import summary
+from .rope import excludes
+from .summary import summary
 
 POWERS = (0.5, 0.8, 1.0, 1.25, 2.0)
 

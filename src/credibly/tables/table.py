@@ -12,7 +12,7 @@ import pandas as pd
 from ..display.names import check_labels, marked
 from ..display.records import Records
 from ..display.saving import replacing
-from ..labelled.inputs import is_several_fits
+from ..inputs.containers import is_several_fits
 from ..messages import choice, unknown
 from ..stats.fits import is_result, summarise_each, summarised
 from . import paged, plain

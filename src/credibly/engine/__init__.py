@@ -1,0 +1,1 @@
+"""Run a statistic over a selection: in blocks, on threads, from files or lazily."""

@@ -1,0 +1,72 @@
+"""Map a statistic over the same rows of another input, such as a posterior's prior."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ..inputs.labels import matched
+from ..inputs.select import select
+from ..inputs.source import Selection, Source
+from .evaluate import Columns, Statistic
+from .mapper import map_rows
+
+
+def map_counterparts(
+    selection: Selection, other: Any, statistic: Statistic, arguments: Columns, wanted: np.ndarray
+) -> tuple[Columns, np.ndarray]:
+    """An answer for each row of the selection, and the rows for which it means anything.
+
+    Those are the rows of the variables that have a `wanted` row and are in `other` with all their
+    labels. A variable with fewer dims serves every row. Two lone variables need not share a name.
+    """
+    available = select(other, quiet=True, skipna=True)
+    by_name = {twin.name: twin for twin in available}
+    if available.single and len(available.sources) == len(selection.sources) == 1:
+        by_name = {selection.sources[0].name: available.sources[0]}
+    rows, twins, size = np.full(selection.size, -1), [], 0
+    treatments: dict[Any, Any] = {}
+    for source in selection:
+        twin = by_name.get(source.name) if wanted[source.rows].any() else None
+        if twin is not None and (found := _rows_in(twin, source)) is not None:
+            rows[source.rows], size = found + size, size + twin.size
+            changes = {name: getattr(source.treatment, name) for name in ("circular", "transform")}
+            key = (twin.treatment, *changes.values())
+            twin.treatment = treatments.setdefault(key, replace(twin.treatment, **changes))
+            twins.append(twin)
+    has = rows >= 0
+    if not twins:
+        return {}, has
+    # One row may be asked several questions, such as a null for each site: one a round.
+    asked = np.column_stack([rows, *arguments.values()])[has]
+    distinct, question = np.unique(
+        np.nan_to_num(asked, nan=0.0, posinf=np.inf, neginf=-np.inf), axis=0, return_inverse=True
+    )
+    row = distinct[:, 0].astype(int)
+    turn = np.arange(len(row)) - row.searchsorted(row)
+    rounds = []
+    for now in range(turn.max() + 1):
+        given = np.zeros((len(arguments), size))
+        given[:, row[turn == now]] = distinct[turn == now, 1:].T
+        own = dict(zip(arguments, given, strict=True))
+        rounds.append(map_rows(replace(available, sources=twins), statistic, own, quiet=True))
+    place = np.zeros(selection.size, int)
+    place[has] = (turn * size + row)[question.ravel()]
+    return {name: np.concatenate([r[name] for r in rounds])[place] for name in rounds[0]}, has
+
+
+def _rows_in(twin: Source, source: Source) -> np.ndarray | None:
+    """For each row of `source`, the row of `twin` with the same labels."""
+    if not twin.dims:
+        return np.zeros(source.size, int)
+    if not set(twin.dims) <= set(source.dims):
+        return None
+    labels = {dim: twin.dataset[dim] for dim in twin.dims if dim in twin.dataset.coords}
+    numbers = xr.DataArray(np.arange(twin.size).reshape(twin.shape), dims=twin.dims)
+    try:
+        found = matched(numbers.assign_coords(labels), source.dataset, source.whole, "", True)
+    except ValueError:
+        return None
+    rows = source.per_row(found)
+    return None if np.isnan(rows).any() else rows.astype(int)

@@ -1,0 +1,1 @@
+"""Any input, and the keywords that go with it, as a selection of variables."""

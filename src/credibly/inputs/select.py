@@ -1,0 +1,238 @@
+"""Apply the shared keywords to an input, and get the variables to map over."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+import xarray as xr
+
+from ..marginals.laws import Function, Law
+from ..messages import choice, listed, unknown, warn
+from .containers import Labelled, names_in, unpack
+from .frames import chain_order
+from .labels import subset
+from .options import Options
+from .reserved import GRID_WEIGHT, NOT_MCMC
+from .source import Selection, Source, Treatment
+from .weights import axis_law, labelled_weights, weight_rows
+
+_USUAL_SAMPLE_DIMS = ("chain", "draw", "sample")
+
+
+def select(data: Any, *, quiet: bool = False, **options: Unpack[Options]) -> Selection:
+    """With `quiet`, unusable variables are left out without a word, even if none remain."""
+    parts, single = unpack(data, options.get("group"))
+    known = names_in(parts)
+    chosen, named = choose_names(known, options.get("var_names"), options.get("filter_vars"))
+    if isinstance(options.get("weights"), str):
+        chosen = [name for name in chosen if name != options["weights"] or name in named]
+    special = _special_treatment(known, options)
+    sources: dict[Hashable, Source] = {}
+    skipped: dict[Hashable, str] = {}
+    for part in parts:
+        if isinstance(part, xr.Dataset):
+            names = [name for name in chosen if name in part.variables]
+            sources |= _from_dataset(data, part, names, options, skipped) if names else {}
+        elif part[0] in chosen:
+            sources[part[0]] = _from_distribution(*part, options)
+    coords = options.get("coords") or {}
+    labelled = {name for s in sources.values() for name in (*s.whole.dims, *s.whole.coords)}
+    for name in coords:
+        if sources and name not in labelled:
+            raise unknown("dim in `coords`:", name, sorted(map(str, labelled)))
+    if not quiet:
+        _report_skipped(skipped, named, bool(sources))
+    for name, changes in special.items():
+        if name in sources:
+            sources[name].treatment = replace(sources[name].treatment, **changes)
+    squeezed = [d for d, v in coords.items() if np.ndim(v) == 0 and not isinstance(v, slice)]
+    return Selection([sources[name] for name in chosen if name in sources], single, known, squeezed)
+
+
+def as_names(names: Any) -> list[Any]:
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+
+
+def choose_names(
+    known: list[Hashable], var_names: Any, filter_vars: str | None
+) -> tuple[list[Hashable], set[Hashable]]:
+    """The variables that `var_names` selects, in its order, and those that it names outright."""
+    if var_names is None:
+        return known, set()
+    style = filter_vars and choice("`filter_vars`", filter_vars, ("like", "regex"))
+    exact = set(known)
+
+    def matches(pattern: Any) -> list[Hashable]:
+        if style:
+            search = re.compile(pattern if style == "regex" else re.escape(pattern)).search
+            return [name for name in known if search(str(name))]
+        if pattern not in exact:
+            raise unknown("variable", pattern, known)
+        return [pattern]
+
+    patterns = as_names(var_names)
+    negated = [p for p in patterns if isinstance(p, str) and p.startswith("~") and p not in exact]
+    # As in ArviZ, one negated name makes the selection "all but".
+    if negated:
+        wanted = [name for p in patterns if p not in negated for name in matches(p)]
+        left_out = {name for pattern in negated for name in matches(pattern[1:])}
+        chosen = [name for name in known if name not in left_out]
+    else:
+        wanted = chosen = list(dict.fromkeys(name for p in patterns for name in matches(p)))
+    if not chosen:
+        raise ValueError(f"var_names={var_names!r} selects nothing from {listed(known)}.")
+    return chosen, set() if style else set(wanted)
+
+
+def sample_dims_of(dataset: xr.Dataset, dim: Any = None) -> tuple[Hashable, ...]:
+    """The dims that hold the draws, with the chains first."""
+    if dim is not None:
+        dims = as_names(dim)
+        for name in dims:
+            if name not in dataset.dims:
+                raise unknown("dim", name, dataset.dims)
+    else:
+        dims = as_names(dataset.attrs.get("sample_dims", ()))
+        if not dims or not set(dims) <= set(dataset.dims):
+            dims = [name for name in _USUAL_SAMPLE_DIMS if name in dataset.dims]
+            # Beside draws, a dim called "sample" is the model's own: specimens, say.
+            dims = [name for name in dims if name != "sample" or "draw" not in dims]
+    return tuple(sorted(dims, key=lambda name: name != "chain"))
+
+
+def _why_unusable(variable: xr.Variable, sample_dims: tuple[Hashable, ...]) -> str | None:
+    if variable.dtype.kind not in "biuf":
+        return f"holds {variable.dtype} values, not real numbers"
+    if len(set(variable.dims)) < variable.ndim:
+        return f"has a dim twice in {variable.dims}: give each axis its own name"
+    needed = [dim for dim in sample_dims if dim != "chain"] or sample_dims
+    if not needed:
+        return f"has no chain, draw or sample dim among {variable.dims}: name yours with `dim`"
+    if not set(needed) <= set(variable.dims):
+        return "has no draws"
+    if 0 in variable.shape:
+        return "has no draws" if 0 in [variable.sizes[dim] for dim in needed] else "is empty"
+    return None
+
+
+def _report_skipped(skipped: dict[Hashable, str], named: set[Hashable], any_left: bool) -> None:
+    fatal = [name for name in skipped if name in named or not any_left]
+    reasons = "; ".join(f"{str(name)!r} {skipped[name]}" for name in (fatal or list(skipped))[:5])
+    if fatal or not any_left:
+        raise ValueError(f"Nothing can be computed: {reasons or 'the data has no variables'}.")
+    if skipped:
+        warn(f"Skipped: {reasons}. Leave them out with var_names=['~name'] to silence this.")
+
+
+def _from_dataset(
+    data: Any,
+    whole: xr.Dataset,
+    names: list[Hashable],
+    options: Options,
+    skipped: dict[Hashable, str],
+) -> dict[Hashable, Source]:
+    all_sample_dims = sample_dims_of(whole, options.get("dim"))
+    weights = labelled_weights(options.get("weights"), data, whole, all_sample_dims)
+    coords = options.get("coords")
+    others = [name for name in whole.data_vars if name not in set(names)] if coords else []
+    dataset = subset(whole.drop_vars(others), coords) if coords else whole
+    on_grid = GRID_WEIGHT in whole.coords
+    chained = options.get("chained")
+    if chained is None:
+        chained = not on_grid and str(whole.attrs.get("inference_method")) not in NOT_MCMC
+    sources, treatments = {}, {}
+    for name in names:
+        variable = dataset.variables[name]
+        if reason := _why_unusable(variable, all_sample_dims):
+            skipped[name] = reason
+            continue
+        sample_dims = tuple(dim for dim in all_sample_dims if dim in variable.dims)
+        # A chain dim that is kept goes first, so that each chain's rows lie together.
+        dims = tuple(sorted(set(variable.dims) - set(sample_dims), key=variable.dims.index))
+        dims = tuple(sorted(dims, key=lambda dim: dim != "chain"))
+        own = weights
+        if isinstance(weights, xr.Dataset):
+            if name not in weights:
+                raise unknown("variable in `weights`:", name, weights.data_vars)
+            own = weights[name]
+        shared = own is None or (own is weights and set(own.dims) <= set(sample_dims))
+        key = (sample_dims, variable.dtype == np.float32, None if shared else name)
+        if key not in treatments:
+            order, chains = _chains(dataset, sample_dims)
+            rows = None if own is None else weight_rows(own, dataset, whole, sample_dims, dims)  # type: ignore[arg-type]
+            skipna = options.get("skipna", False)
+            treatments[key] = Treatment(
+                chains, order, rows, key[1], skipna=skipna, on_grid=on_grid, chained=chained
+            )
+        shape = tuple(variable.shape[variable.dims.index(dim)] for dim in dims)
+        source = Source(name, dims, shape, dataset, whole, treatments[key], sample_dims, variable)
+        if on_grid and not dims:
+            source.law = axis_law(weights, variable, treatments[key].weights)
+        sources[name] = source
+    return sources
+
+
+def _chains(
+    dataset: xr.Dataset, sample_dims: tuple[Hashable, ...]
+) -> tuple[np.ndarray | None, tuple[int, ...]]:
+    sizes = [dataset.sizes[dim] for dim in sample_dims]
+    if len(sizes) > 1 and sample_dims[0] == "chain":
+        return None, (int(np.prod(sizes[1:])),) * sizes[0]
+    chain, draw = (
+        found.values if found is not None and found.dims == sample_dims else None
+        for found in map(dataset.variables.get, ("chain", "draw"))
+    )
+    return chain_order(None if sample_dims == ("chain",) else chain, draw, int(np.prod(sizes)))
+
+
+def _from_distribution(name: Hashable, distribution: Any, options: Options) -> Source:
+    if options.get("weights") is not None:
+        raise ValueError(f"{str(name)!r} is a distribution, and only draws can have `weights`.")
+    labelled = isinstance(distribution, Labelled)
+    law = Law(distribution.distribution if labelled else distribution)
+    dims = (
+        distribution.like.dims if labelled else [f"{name}_dim_{i}" for i in range(len(law.shape))]
+    )
+    if labelled and distribution.like.shape != law.shape:
+        raise ValueError(
+            f"The parameters have the shape {law.shape} and their labels {distribution.like.shape}."
+        )
+    rows = xr.Variable(dims, np.arange(law.size).reshape(law.shape))
+    whole = xr.Dataset({name: rows}, distribution.like.coords if labelled else None)
+    dataset = subset(whole, options.get("coords") or {})
+    picked = dataset.variables[name]
+    return Source(name, picked.dims, picked.shape, dataset, whole, Treatment(), (), picked, law)
+
+
+def _special_treatment(known: list[Hashable], options: Options) -> dict[Hashable, dict[str, Any]]:
+    circular, transform = options.get("circular") or (), options.get("transform")
+    angles = known if circular is True else as_names(circular)
+    transforms = transform if isinstance(transform, Mapping) else {}
+    for keyword, names in (("circular", angles), ("transform", transforms)):
+        for name in names:
+            if name not in known:
+                raise unknown(f"variable in `{keyword}`:", name, known)
+    special: dict[Hashable, dict[str, Any]] = {name: {"circular": True} for name in angles}
+    if transform is not None and not isinstance(transform, Mapping):
+        transforms = dict.fromkeys(known, transform)  # type: ignore[arg-type]
+    checked = {id(function): _elementwise(function) for function in set(transforms.values())}
+    for name, function in transforms.items():
+        special.setdefault(name, {})["transform"] = checked[id(function)]
+    return special
+
+
+def _elementwise(function: Callable[[Any], Any]) -> Function:
+    """Draws are transformed a block at a time, so a draw's result must not depend on the others."""
+    probe = np.array([[0.25, 0.5, 0.125], [2.0, -3.0, 7.0]])
+    advice = "`transform` must map a NumPy array to an array, value by value, as np.exp does."
+    try:
+        with np.errstate(all="ignore"):
+            together = np.asarray(function(probe.copy()), float)
+            apart = np.reshape([function(np.array([[value]])) for value in probe.flat], probe.shape)
+    except (TypeError, AttributeError, ValueError, IndexError, KeyError) as error:
+        raise TypeError(f"{advice} On such an array it raised: {error}") from error
+    if together.shape != probe.shape or not np.allclose(together, apart, equal_nan=True):
+        raise ValueError(f"{advice} For anything else, compute the variable first and pass that.")
+    return function

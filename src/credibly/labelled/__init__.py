@@ -1,1 +1,0 @@
-"""From any input to labelled results, through one mapper that knows no statistic."""

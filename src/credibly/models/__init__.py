@@ -1,0 +1,1 @@
+"""Closed-form models, conjugate and classical, and posteriors on a grid."""

@@ -1,0 +1,124 @@
+"""The mass inside the ROPE against its width."""
+
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+import numpy as np
+from arviz_plots import PlotCollection
+
+from ..display.names import check_labels
+from ..display.numbers import RowDigits, brief, typeset
+from ..inputs.arguments import nulls, one_level, ropes
+from ..inputs.options import Options, takes_options
+from ..inputs.source import Selection
+from ..stats.intervals import DEFAULT_PROB, interval_kind
+from ..stats.rope_curve import rope_curve_of
+from ..stats.summary import summary
+from .estimates import DECISION_LOOKS, Estimate, by_row, estimates_of, row_dims, selected
+from .render import Size, check_panel_count, render
+from .scene import INK, Axis, Caption, Key, Line, Panel, Points, box
+
+_SHARES = (-0.03, 1.05)
+#: The zones differ in lightness too, for greyscale.
+_ZONE_ALPHA = {"reject": 0.18, "accept": 0.38}
+
+
+@takes_options
+def plot_rope_curve(
+    data: Any,
+    ci_prob: float = DEFAULT_PROB,
+    ci_kind: str = "hdi",
+    null: Any = None,
+    rope: Any = None,
+    *,
+    labels: Mapping[str, str] | None = None,
+    labeller: Any = None,
+    math: bool = False,
+    backend: str | None = None,
+    col_wrap: int | None = None,
+    figsize: Size | None = None,
+    **options: Unpack[Options],
+) -> PlotCollection:
+    """The mass inside the ROPE against its half-width, and the widths where the decision changes.
+
+    Readers can look up the decision for a ROPE of their own. The numbers are those of `rope_curve`.
+
+    Parameters
+    ----------
+    data, ci_prob, ci_kind, null
+        As in `rope_curve`: the ROPE is null ± the half-width.
+    rope : (low, high) or dict, optional
+        Your own ROPE, to mark on the curve. Its middle is then the centre.
+    labels, labeller, math, backend, col_wrap, figsize
+        As in `plot_posterior`.
+
+    Returns
+    -------
+    arviz_plots.PlotCollection
+        With the dim `panel`.
+    """
+    prob, kind = one_level(ci_prob, "ci_prob"), interval_kind(ci_kind)
+    selection, options = selected(data, options)
+    check_panel_count(selection.size)
+    centre, own = _centres(selection, null, rope)
+    found = summary(data, prob, kind, null, rope=rope, diagnostics=False, **options).compute()
+    check_labels(labels, found)
+    curves = rope_curve_of(selection, centre, np.array(prob), kind, None, own, quiet=True).compute()
+    rows = estimates_of(found, labels, labeller, math)
+    size = (24.0, 12.0) if len(rows) == 1 else (17.0, 8.0)
+    panels = [
+        _panel(row, curve, *size)
+        for row, curve in zip(rows, by_row(curves, row_dims(curves)), strict=True)
+    ]
+    keys: list[Key] = [
+        (
+            box("key", (0, 1), _SHARES, DECISION_LOOKS[word][0], alpha),
+            f"{word}, by the {rows[0].interval_name}",
+        )
+        for word, alpha in _ZONE_ALPHA.items()
+    ]
+    keys += [(Points("key", [], []), "the given ROPE")] * (rope is not None)
+    return render(panels, backend, keys=keys, col_wrap=col_wrap, figsize=figsize)
+
+
+def _centres(selection: Selection, null: Any, rope: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's centre, and the half-width of its own ROPE."""
+    centre, (low, high) = nulls(selection, null), ropes(selection, rope)
+    if np.isinf([low, high]).any() or (low > high).any():
+        raise ValueError(
+            "A ROPE curve widens the ROPE about its middle, so `rope` needs two finite ends, the "
+            "lower first. For a one-sided ROPE, use `plot_posterior`."
+        )
+    middle, half = (low + high) / 2, (high - low) / 2
+    if null is not None and (np.abs(middle - centre) > 1e-6 * half).any():
+        raise ValueError(
+            "`rope` is not centred on `null`, so it is not on the curve. Give only one."
+        )
+    return np.where(np.isnan(middle), centre, middle), half
+
+
+def _panel(row: Estimate, curve: Mapping[str, Any], width: float, height: float) -> Panel:
+    reach = curve["half_width"][-1] if row.available else 1.0
+    x = Axis((0.0, reach), label=f"ROPE half-width about {typeset(brief(curve['null']))}")
+    y = Axis(_SHARES, "percent", "mass in ROPE")
+    panel = Panel(row.panel_name, x, y, width, height, [], row.title)
+    if not row.available:
+        panel.captions = [Caption("no estimate"), *row.note_caption]
+        return panel
+    reject, accept = float(curve["reject_below"]), float(curve["accept_from"])
+    for word, ends in (("reject", (0.0, reject)), ("accept", (accept, reach))):
+        if ends[0] < ends[1]:
+            zone = np.minimum(ends, reach)
+            panel.marks.append(box(word, zone, _SHARES, DECISION_LOOKS[word][0], _ZONE_ALPHA[word]))
+    panel.marks.append(Line("curve", curve["half_width"], curve["p_rope"], INK, 0.15))
+    own = (row["rope_upper"] - row["rope_lower"]) / 2
+    digits = RowDigits(accept, (reject, accept), [0.0, own])
+    first = f"reject below {typeset(digits.limit(reject))}" if reject > 0 else "never reject"
+    second = f"accept from {typeset(digits.limit(accept))}" if accept < np.inf else "never accept"
+    panel.captions = [Caption(f"{first}, {second}")]
+    if row.rope:
+        panel.marks.append(Points("given_rope", own, row["p_rope"]))
+        text = f"{row.percent(row['p_rope'])} in {row.rope_text}: {row.decision}"
+        panel.captions.append(Caption(text))
+    panel.captions += row.note_caption
+    return panel

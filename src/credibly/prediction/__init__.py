@@ -1,0 +1,1 @@
+"""New observations, and whether their intervals hold the outcomes."""

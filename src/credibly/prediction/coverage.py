@@ -1,0 +1,140 @@
+"""Do the predictive intervals hold as many outcomes as the model expects?"""
+
+from collections.abc import Hashable
+from typing import Any, Unpack
+
+import numpy as np
+import xarray as xr
+
+from ..engine.evaluate import Columns
+from ..engine.mapper import least_draws, map_rows
+from ..inputs.arguments import levels
+from ..inputs.containers import group_of
+from ..inputs.labels import matched
+from ..inputs.options import Options, takes_options
+from ..inputs.select import as_names
+from ..inputs.source import Source
+from ..marginals.base import Marginal
+from ..messages import unknown, warn
+from ..results.labelling import RESULT, Result, along_statistic, relabel
+from ..stats.intervals import DEFAULT_PROB, LIGHT_BLOCK, interval_kind, limits_of, mass_within
+from ..stats.reweighting import smoothed, trusted_k
+from ..stats.rope import DECISIONS, decisions_of
+from .outcomes import LEFT_OUT, TRAINING, Judged, covariate, with_outcomes
+
+
+@takes_options
+def predictive_coverage(
+    data: Any,
+    prob: Any = DEFAULT_PROB,
+    kind: str = "eti",
+    by: Any = None,
+    observed: Any = None,
+    loo: bool = False,
+    **options: Unpack[Options],
+) -> Result:
+    """The share of outcomes inside their predictive intervals, beside the share that is expected.
+
+    Parameters
+    ----------
+    data
+        A trace with a predictive group, or predictive draws or distributions.
+    prob : float or list of float, default 0.95
+    kind : {"eti", "hdi", "hdr"}, default "eti"
+    by : str, DataArray, Series or a list of them, optional
+        Dims to keep, or coordinates or constant data to group by. Without it, one overall figure.
+    observed : DataArray, Dataset or dict, optional
+        Held-out outcomes, matched by label; NaN and absent ones are not counted. Their labels
+        choose between `posterior_predictive` and `predictions` unless `group` does. Without them,
+        the training data in `observed_data` are used, which flatters a model.
+    loo : bool, default False
+        Correct the coverage of training data by leaving each outcome out, with PSIS weights from
+        `log_likelihood` (Vehtari, Gelman and Gabry 2017).
+
+    Returns
+    -------
+    Dataset or DataArray
+        With the dim `statistic`: observed; expected, the mass that the intervals really hold,
+        which exceeds `prob` for counts; se, the sd of `observed` if the model is right and the
+        outcomes are independent; and n. The attribute `outcomes` is "training", "leave-one-out",
+        "held out" or, for `prior_predictive`, "prior".
+    """
+    prob, kind = levels(prob), interval_kind(kind, "kind")
+    judged = with_outcomes(data, observed, options)
+    if loo:
+        judged = _left_out(data, observed, judged)
+
+    def statistic(marginal: Marginal, outcome: np.ndarray) -> Columns:
+        limits = limits_of(marginal, prob, kind)
+        # An outcome is missed when the interval would reject it as a ROPE of no width.
+        hit = decisions_of(marginal, limits, outcome, outcome) != DECISIONS.index("reject")
+        held = np.nansum(mass_within(marginal, limits), axis=-1)
+        terms = np.stack([hit, held, held * (1 - held), np.ones(held.shape)], axis=-1)
+        return {"terms": np.where(np.isnan(outcome)[:, None, None], np.nan, terms)}
+
+    found = map_rows(
+        judged.selection,
+        statistic,
+        {"outcome": judged.values},
+        enough=1 if loo else least_draws(prob),
+        block_values=LIGHT_BLOCK,
+    )
+    terms = relabel(judged.selection, found["terms"], {"statistic": range(4)}, prob=prob)
+    attrs = {RESULT: "predictive_coverage", "ci_kind": kind, "outcomes": judged.kind}
+    results = {}
+    for source in judged.selection:
+        own = terms if isinstance(terms, xr.DataArray) else terms[source.name]
+        totals = _totals(own, source, data, judged, [] if by is None else by)
+        hits, held, spread, n = (totals.isel(statistic=i, drop=True) for i in range(4))
+        columns = {"observed": hits / n, "expected": held / n, "se": spread**0.5 / n, "n": n}
+        results[source.name] = along_statistic(columns, attrs)
+    return results.popitem()[1] if judged.selection.single else xr.Dataset(results, attrs=attrs)
+
+
+def _totals(
+    terms: xr.DataArray, source: Source, data: Any, judged: Judged, by: Any
+) -> xr.DataArray:
+    wanted = [by] if hasattr(by, "shape") else as_names(by)
+    kept = [name for name in wanted if isinstance(name, Hashable) and name in terms.dims]
+    others = [name for name in wanted if not isinstance(name, Hashable) or name not in kept]
+    groupers = dict(_grouper(name, terms, source, data, judged) for name in others)
+    grouped = {dim for grouper in groupers.values() for dim in grouper.dims}
+    spared = {*kept, *grouped, "chain", "ci_prob", "statistic"}
+    totals = terms.sum([dim for dim in terms.dims if dim not in spared])
+    if groupers:
+        totals = totals.drop_vars([n for n, c in totals.coords.items() if set(c.dims) & grouped])
+        totals = totals.assign_coords(groupers).groupby(list(groupers)).sum()
+    return totals.transpose(..., *(dim for dim in ("ci_prob", "statistic") if dim in totals.dims))
+
+
+def _grouper(
+    by: Any, terms: xr.DataArray, source: Source, data: Any, judged: Judged
+) -> tuple[Hashable, xr.Variable]:
+    by = covariate(data, source, by, judged.options.get("group"), "by")
+    if not by.ndim or not set(by.dims) <= set(terms.dims):
+        raise ValueError(f"`by` must lie along dims of {str(source.name)!r}: {source.dims}.")
+    return by.name or "group", matched(by, source.dataset, source.whole, "`by`", partial=True)
+
+
+def _left_out(data: Any, observed: Any, judged: Judged) -> Judged:
+    if judged.kind != TRAINING or judged.options.get("weights") is not None:
+        raise ValueError("`loo=True` corrects the coverage of training data, without `weights`.")
+    log_likelihood, weights = group_of(data, "log_likelihood"), {}
+    for source in judged.selection:
+        if source.name not in log_likelihood:
+            raise unknown("variable in `log_likelihood`:", source.name, log_likelihood)
+        weights[source.name], k = smoothed(-log_likelihood[source.name], source.sample_dims)
+        limit = trusted_k(sum(source.treatment.chains))
+        if doubtful := int((k > limit).sum()):
+            warn(
+                f"Pareto k is above {limit:.2f} for {doubtful} of {k.size} outcomes of "
+                f"{str(source.name)!r}, so leaving those out is only rough and the coverage may "
+                "still flatter the model. Hold outcomes out instead."
+            )
+    names = [source.name for source in judged.selection]
+    options = judged.options | {
+        "weights": xr.Dataset(weights),
+        "var_names": names,
+        "filter_vars": None,
+    }
+    return with_outcomes(data, observed, options)._replace(kind=LEFT_OUT)

@@ -1,0 +1,140 @@
+"""What will the next observation be?"""
+
+from typing import Any, Unpack
+
+from ..inputs.containers import groups_of
+from ..inputs.options import Options, takes_options
+from ..inputs.select import select
+from ..inputs.source import Selection
+from ..messages import choice
+from ..models.conjugate import Conjugate
+from ..results.labelling import RESULT, Result, along_statistic
+from ..stats.intervals import DEFAULT_PROB, interval, interval_kind
+from .likelihood import Likelihood, Simulator, moments_of
+
+_REPLICATES = 20
+
+
+def predictive_options(data: Any, options: Options) -> Options:
+    """The options with the predictive group filled in: forecasts, if a trace has only those."""
+    groups = groups_of(data)
+    if not groups:
+        return options
+    only_forecasts = "predictions" in groups and "posterior_predictive" not in groups
+    usual = "predictions" if only_forecasts else "posterior_predictive"
+    return options | {"group": options.get("group") or usual}
+
+
+def _predictive(data: Any, n_new: Any, options: Options) -> Selection:
+    if isinstance(data, Conjugate) and options.get("group") is None:
+        return select(data.predictive(n_new), **options)
+    if n_new not in (None, 1):
+        raise ValueError(
+            "Stored predictions hold one new observation a draw. For the mean of `n_new`, give "
+            "likelihood=lambda draws, rng: ..."
+        )
+    return select(data, **predictive_options(data, options))
+
+
+@takes_options
+def predictive_interval(
+    data: Any,
+    prob: Any = DEFAULT_PROB,
+    kind: str = "eti",
+    likelihood: Likelihood | None = None,
+    n_new: int | None = None,
+    rng: Any = None,
+    **options: Unpack[Options],
+) -> Result:
+    """The interval that holds a new observation with probability `prob`.
+
+    Counts get whole-number limits, so their intervals hold somewhat more.
+
+    Parameters
+    ----------
+    data
+        A trace, whose `posterior_predictive` is read unless `group` names "predictions" or
+        "prior_predictive"; predictive draws or a distribution; a conjugate model; or, with
+        `likelihood`, any posterior.
+    prob : float or list of float, default 0.95
+    kind : {"eti", "hdi", "hdr"}, default "eti"
+    likelihood : callable, optional
+        `likelihood(draws, rng)` returns one new observation for each posterior draw, as in
+        `lambda draws, rng: rng.normal(draws["mu"], draws["sigma"])`. `draws` is a Dataset, or a
+        DataArray if `data` is a single variable, with the sample dims first. It may return a dict
+        of outcomes. `var_names` and `coords` then select from the posterior, and `transform` and
+        `circular` apply to the outcome.
+    n_new : int, default 1
+        With `likelihood`, the interval is that of the mean of this many, up to 100,000. For a
+        conjugate model, see its `predictive`.
+    rng : int or Generator, optional
+        The seed.
+
+    Returns
+    -------
+    Dataset or DataArray
+        As from `eti`, `hdi` or `hdr`.
+    """
+    kind = interval_kind(kind, "kind")
+    if likelihood is None:
+        selection = _predictive(data, n_new, options)
+    else:
+        simulator = Simulator(data, likelihood, n_new, rng, options)
+        selection = simulator.select(simulator.outcomes())
+    result = interval(selection, prob, kind, "predictive_interval")
+    facts = {"n_new": n_new} if likelihood and n_new else {}
+    before = options.get("group") in ("prior", "prior_predictive")
+    return result.assign_attrs(facts | ({"group": "prior_predictive"} if before else {}))
+
+
+@takes_options
+def predictive_spread(
+    data: Any,
+    prob: float = DEFAULT_PROB,
+    kind: str = "eti",
+    likelihood: Likelihood | None = None,
+    n_new: int | None = None,
+    rng: Any = None,
+    **options: Unpack[Options],
+) -> Result:
+    """The predictive interval beside the plug-in one, and where the predictive variance comes from.
+
+    Var(y) = Var(E[y | θ]) + E[Var(y | θ)]: uncertainty about the parameters, which more data would
+    remove, and observation noise, which they would not. The plug-in interval leaves out the first:
+    it fixes the parameters at their posterior mean (the median, if whole numbers), or at the
+    classical estimate for a conjugate model.
+
+    Parameters
+    ----------
+    data, prob, kind, likelihood, n_new, rng
+        As in `predictive_interval`. Unless `data` is a conjugate model, `likelihood` is needed.
+
+    Returns
+    -------
+    Dataset or DataArray
+        With the dim `statistic`: lower, upper, plug_in_lower, plug_in_upper, variance,
+        parameter_variance, noise_variance and parameter_share.
+    """
+    kind = choice("`kind`", kind, ("eti", "hdi"))
+    if likelihood is not None:
+        simulator = Simulator(data, likelihood, n_new, rng, options)
+        first, variance, noise = simulator.variances(_REPLICATES)
+        whole, plugged = simulator.select(first), simulator.select(simulator.outcomes(plug_in=True))
+    elif isinstance(data, Conjugate):
+        if options:
+            raise ValueError("A conjugate model's spread takes no options: select from the result.")
+        whole, plugged = select(data.predictive(n_new)), select(data.plug_in(n_new))
+        variance, noise = moments_of(whole)[1] ** 2, data.noise_variance(n_new)
+    else:
+        raise ValueError(
+            "Stored predictions cannot be split into parameters and noise. Give "
+            "likelihood=lambda draws, rng: ..., or a conjugate model."
+        )
+    parameters = (variance - noise).clip(min=0)
+    limits = interval(whole, prob, kind), interval(plugged, prob, kind)
+    columns = [own.isel(ci_bound=end, drop=True) for own in limits for end in (0, 1)]
+    columns += [variance, parameters, noise, parameters / variance]
+    names = ["lower", "upper", "plug_in_lower", "plug_in_upper"]
+    names += ["variance", "parameter_variance", "noise_variance", "parameter_share"]
+    attrs = {RESULT: "predictive_spread", "ci_kind": kind}
+    return along_statistic(dict(zip(names, columns, strict=True)), attrs)

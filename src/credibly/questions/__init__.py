@@ -1,0 +1,1 @@
+"""Questions about several parameters at once."""

@@ -1,0 +1,1 @@
+"""Put labels and an account on what was computed."""

@@ -1,0 +1,89 @@
+"""Results with one row a parameter, and the way back from a row to its labels."""
+
+import itertools
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ..inputs.labels import index_of, row_labels
+from ..inputs.source import Selection
+
+#: The attribute that keeps each variable's dims and labels, as JSON, for labellers.
+LAYOUT = "layout"
+
+
+def as_rows(
+    selection: Selection,
+    columns: Mapping[str, tuple[tuple[str, ...], Any]],
+    facts: Mapping[str, Any],
+    added: Mapping[str, np.ndarray | None],
+    attrs: Mapping[str, Any],
+) -> xr.Dataset:
+    """A Dataset along `parameter`, and along `chain` if the chains were kept apart.
+
+    Each column names the `added` dims that follow its rows. An added dim whose labels are None or
+    0-d has length one, and is dropped. `facts` become coords.
+    """
+    layouts = [source.dim_labels(pooled=True) for source in selection]
+    labels = [row_labels(s.name, list(d.values())) for s, d in zip(selection, layouts, strict=True)]
+    counts = [len(own) for own in labels]
+    coords: dict[str, Any] = {
+        "parameter": np.array(list(itertools.chain(*labels)), object),
+        "variable": ("parameter", np.repeat([str(source.name) for source in selection], counts)),
+    }
+    dims, order = ["parameter"], None
+    if chained := [source for source in selection if "chain" in source.dims]:
+        chains = index_of(chained[0].dataset, "chain")
+        if any(source.shape[0] != len(chains) for source in chained):
+            raise ValueError(
+                "The variables have different numbers of chains: summarise them apart."
+            )
+        coords["chain"] = chains.to_numpy()
+        dims.append("chain")
+        # A variable without chains has the same result in each.
+        order = np.concatenate(
+            [
+                source.start
+                + np.arange(count)[:, None]
+                + count * np.arange(len(chains)) * (source in chained)
+                for source, count in zip(selection, counts, strict=True)
+            ]
+        )
+
+    def variable(extra: tuple[str, ...], values: Any) -> xr.Variable:
+        if order is not None:
+            values = values[order.ravel()].reshape(*order.shape, *values.shape[1:])
+        kept = [dim for dim in extra if np.ndim(added[dim])]  # type: ignore[arg-type]
+        index = tuple(slice(None) if dim in kept else 0 for dim in extra)
+        return xr.Variable([*dims, *kept], values[(..., *index)], fastpath=True)
+
+    coords |= {dim: values for dim, values in added.items() if values is not None}
+    coords |= {name: variable((), values) for name, values in facts.items()}
+    layout = {
+        str(source.name): {str(dim): texts for dim, texts in own.items()}
+        for source, own in zip(selection, layouts, strict=True)
+        if own
+    }
+    return xr.Dataset(
+        {name: variable(*column) for name, column in columns.items()},
+        coords,
+        {**attrs, LAYOUT: json.dumps(layout, ensure_ascii=False)},
+    )
+
+
+def row_selections(rows: xr.Dataset) -> list[tuple[str, dict[str, str], dict[str, int]]]:
+    """For each row, what an ArviZ labeller takes: the variable, its labels and their positions."""
+    found = {}
+    for name, layout in json.loads(rows.attrs.get(LAYOUT, "{}")).items():
+        cells = itertools.product(*(enumerate(texts) for texts in layout.values()))
+        for label, cell in zip(row_labels(name, list(layout.values())), cells, strict=True):
+            positions, texts = (
+                dict(zip(layout, side, strict=True)) for side in zip(*cell, strict=True)
+            )
+            found[label] = name, texts, positions
+    return [
+        found.get(label, (label, {}, {})) for label in rows["parameter"].values.ravel().tolist()
+    ]

@@ -1,0 +1,114 @@
+"""Bayes factors from a prior and a posterior."""
+
+from typing import Any, Unpack
+
+import numpy as np
+import xarray as xr
+from scipy.special import gammaincinv
+
+from ..engine.counterpart import map_counterparts
+from ..engine.evaluate import Columns
+from ..engine.mapper import map_rows
+from ..inputs.arguments import nulls
+from ..inputs.containers import group_of, is_trace
+from ..inputs.options import Options, takes_options
+from ..inputs.select import select
+from ..marginals.base import Marginal
+from ..marginals.local_fit import NEAR
+from ..messages import listed, warn
+from ..results.labelling import RESULT, Result, as_text, relabel
+from .rope import with_rope
+
+_BOUNDS = ("", "lower", "upper", "")
+
+
+def _support(marginal: Marginal, low: np.ndarray, high: np.ndarray, side: Any = None) -> Columns:
+    """What a marginal gives to the null, as odds and as a density.
+
+    Each comes with whether it is only an upper bound ("at most") or a lower one ("at least").
+    """
+    masses = marginal.masses(low, high)
+    inside, outside = masses[:, 1], masses[:, 0] + masses[:, 2]
+    found: Columns = {"held": inside * min(marginal.draws, 1e300)}
+    shares = []
+    for name, share in (("at most", inside), ("at least", outside)):
+        count = share * marginal.draws if marginal.draws < np.inf else np.full(len(share), np.inf)
+        found[name] = count < NEAR / 2
+        shares.append(np.where(found[name], gammaincinv(count + 1, 0.95) / marginal.draws, share))
+    found["odds"] = shares[0] / shares[1]
+    found["side"] = (masses[:, 0] == 0) * 1.0 - (masses[:, 2] == 0) if side is None else side
+    found["height"], found["height at most"] = (np.full(marginal.size, np.nan),) * 2
+    if (low == high).any():
+        found["height"], found["height at most"] = marginal.height(low, found["side"])
+    return found
+
+
+@takes_options
+def bayes_factor(
+    data: Any, null: Any = None, rope: Any = None, prior: Any = None, **options: Unpack[Options]
+) -> Result:
+    """BF10: how much the data favour an effect over a point null, or over a ROPE.
+
+    Against a point it is the prior's density there over the posterior's (Savage-Dickey;
+    Wagenmakers et al. 2010). Against a ROPE, or a point where the prior has mass, it is the change
+    in the odds of lying outside (Morey and Rouder 2011).
+
+    Parameters
+    ----------
+    data
+        A trace with a `prior` group, a conjugate model, or any posterior if `prior` is given.
+    null : float, DataArray or dict, optional
+        As in `direction`.
+    rope : (low, high) or dict, optional
+        As in `rope`. It replaces the null, and only the variables that have one are returned.
+    prior : optional
+        The prior as a distribution, draws, or a dict of them by variable.
+
+    Returns
+    -------
+    Dataset or DataArray
+        Where too few draws lie near the null, the value is a bound, with a warning. The coord
+        `bound` (in a Dataset, `<variable>_bound`) is then "lower" or "upper", and else "".
+    """
+    if prior is None and not is_trace(data):
+        raise ValueError("A Bayes factor needs the prior too: give `prior=`, or a whole trace.")
+    prior = data if prior is None else prior
+    prior = group_of(prior, "prior") if is_trace(prior) else prior
+    selection = select(data, **options)
+    if rope is None:
+        ends = dict.fromkeys(("low", "high"), nulls(selection, null))
+    else:
+        selection, ends = with_rope(selection, rope)
+
+    every = np.ones(selection.size, bool)
+    before, has_prior = map_counterparts(selection, prior, _support, ends, every)
+    if lacking := [source.name for source in selection if not has_prior[source.start]]:
+        message = f"The prior has no {listed(lacking)} with the posterior's labels"
+        if not before or options.get("var_names") is not None:
+            raise ValueError(f"{message}. Sample it from the prior, or give it in `prior=`.")
+        warn(f"{message}: skipped.")
+    selection, rows = selection.having(has_prior, "the prior")
+    before = {name: values[rows] for name, values in before.items()}
+    low, high = ends["low"][rows], ends["high"][rows]
+    after = map_rows(selection, _support, {"low": low, "high": high, "side": before["side"]})
+
+    by_odds = (low < high) | (before["held"] > 1.5)
+    with np.errstate(all="ignore"):
+        factor = np.where(
+            by_odds, before["odds"] / after["odds"], before["height"] / after["height"]
+        )
+    at_least = np.where(by_odds, after["at most"] + before["at least"], after["height at most"]) > 0
+    at_most = np.where(by_odds, after["at least"] + before["at most"], before["height at most"]) > 0
+    factor = np.where(at_least & at_most, np.nan, factor)
+    if isinstance(factor, np.ndarray):
+        rough = at_least | at_most | (np.isnan(factor) & ~np.isnan(low) & (after["draws"] > 0))
+        if names := [source.name for source in selection if rough[source.rows].any()]:
+            warn(
+                f"Too few draws lie near the null of {listed(names)}, so the Bayes factor is only "
+                "a bound (see the `bound` coords), or NaN if the prior has none there either."
+            )
+    result = relabel(selection, factor, attrs={RESULT: "bayes_factor"})
+    bounds = relabel(selection, as_text(at_least + 2 * at_most, _BOUNDS.__getitem__, 5))
+    if isinstance(bounds, xr.DataArray):
+        return result.assign_coords(bound=bounds.variable)
+    return result.assign_coords({f"{name}_bound": bounds[name].variable for name in bounds})
