@@ -74,6 +74,13 @@ def is_trace(data: object) -> bool:
     return inference_data or isinstance(data, ExactModel)
 
 
+def as_trace(data: Any) -> Any:
+    """The trace that a table of draws holds. Anything else is returned as it is."""
+    if isinstance(data, pd.DataFrame):
+        return xr.DataTree.from_dict({"posterior": from_frame(data)})
+    return data
+
+
 def is_several_fits(data: object) -> bool:
     """Whether the data is a dict of whole fits, not a dict of single variables."""
     wholes = (xr.DataTree, xr.Dataset, pd.DataFrame, dict)
