@@ -183,7 +183,7 @@ def test_array_parameters_and_a_dict():
 
 def test_a_transformed_distribution():
     found, exact = (
-        row(cr.summary(stats.norm(0.3, 0.5), transform=np.exp)),
+        row(cr.summary(stats.norm(0.3, 0.5), ci_kind="hdi", transform=np.exp)),
         row(cr.summary(stats.lognorm(0.5, scale=np.exp(0.3)), null=1)),
     )
     assert found == pytest.approx(exact, abs=1e-8)

@@ -125,7 +125,7 @@ def test_shared_options_reach_the_plot(posterior, rng):
     options = {"var_names": "mu", "transform": np.exp, "weights": rng.random((4, 1000))}
     figure = cr.plot_posterior(posterior.chunk(draw=400), **options, **NONE)
     np.testing.assert_allclose(
-        drawn(figure, "interval")[0]["x"], cr.hdi(posterior, **options)["mu"]
+        drawn(figure, "interval")[0]["x"], cr.eti(posterior, **options)["mu"]
     )
     apart = cr.plot_posterior(posterior, var_names=["mu", "tau"], dim="draw", **NONE)
     limits = cr.hdi(posterior["tau"], dim="draw").sel(chain=1)

@@ -1,7 +1,6 @@
 """Sentences say what the numbers license, and no more."""
 
 import numpy as np
-import pytest
 import xarray as xr
 from markdown_it import MarkdownIt
 from scipy import stats
@@ -86,8 +85,3 @@ def test_each_answer_gets_its_own_sentence():
     assert "one-sided p = 0.040" in exact
     assert verdict.startswith("The answers disagree: the Wald interval excludes 0.5")
     assert verdict in " ".join(str(cr.table(both)).split())
-
-
-def test_a_result_without_sentences_says_so():
-    with pytest.raises(TypeError, match="use `table`"):
-        cr.report(cr.mode(stats.norm()))

@@ -1,3 +1,4 @@
+from .accessor import Accessor as Accessor
 from .app.serve import dashboard as dashboard
 from .engine.workers import set_threads as set_threads
 from .files.loading import load as load
@@ -35,6 +36,7 @@ from .stats.intervals import eti as eti
 from .stats.intervals import hdi as hdi
 from .stats.intervals import hdr as hdr
 from .stats.intervals import mode as mode
+from .stats.intervals import spi as spi
 from .stats.mc_error import mc_error as mc_error
 from .stats.rope import conventional_rope as conventional_rope
 from .stats.rope import rope as rope
@@ -44,5 +46,6 @@ from .stats.sensitivity import sensitivity as sensitivity
 from .stats.summary import summary as summary
 from .tables.table import Table as Table
 from .tables.table import table as table
+from .tables.tidy import tidy as tidy
 
 __version__: str

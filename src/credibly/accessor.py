@@ -1,66 +1,73 @@
 """The `.credibly` accessor: the public functions, bound to the data."""
 
-import importlib
+from collections.abc import Callable
 from types import MethodType, ModuleType
-from typing import Any
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 import wrapt
 
-METHODS = (
-    "bayes_factor",
-    "compare",
-    "compare_intervals",
-    "contrast",
-    "density",
-    "direction",
-    "eti",
-    "hdi",
-    "hdr",
-    "mc_error",
-    "mode",
-    "plot_comparison",
-    "plot_coverage",
-    "plot_forest",
-    "plot_posterior",
-    "plot_predictive",
-    "plot_rope_curve",
-    "predictive_coverage",
-    "predictive_interval",
-    "predictive_spread",
-    "probability",
-    "report",
-    "rope",
-    "rope_curve",
-    "rope_decision",
-    "sensitivity",
-    "summary",
-    "table",
-)
+import credibly as cr
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
-class _Method:
+class _Method(Generic[P, R]):
     """Binding the function itself keeps its docstring and signature, and imports it late."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, function: Callable[[], Callable[Concatenate[Any, P], R]]) -> None:
+        self._function = function
 
-    def __get__(self, accessor: "Accessor | None", owner: type) -> Any:
-        function = getattr(importlib.import_module(__package__), self.name)
-        return function if accessor is None else MethodType(function, accessor._data)
+    def __get__(self, accessor: "Accessor | None", owner: type) -> Callable[P, R]:
+        function: Any = self._function()
+        return function if accessor is None else MethodType(function, accessor.data)
 
 
 class Accessor:
-    """credibly's functions with this object as their data: `idata.credibly.summary()`."""
+    """credibly's functions with this object as their data: `idata.credibly.summary()`.
 
-    def __init__(self, data: Any) -> None:
-        self._data = data
+    A type checker cannot see what is added to xarray's classes. For it, write `Accessor(idata)`.
+    """
+
+    def __init__(self, data: object) -> None:
+        self.data = data
 
     def __repr__(self) -> str:
         return f"<credibly accessor: {', '.join(METHODS)}>"
 
+    bayes_factor = _Method(lambda: cr.bayes_factor)
+    compare = _Method(lambda: cr.compare)
+    compare_intervals = _Method(lambda: cr.compare_intervals)
+    contrast = _Method(lambda: cr.contrast)
+    density = _Method(lambda: cr.density)
+    direction = _Method(lambda: cr.direction)
+    eti = _Method(lambda: cr.eti)
+    hdi = _Method(lambda: cr.hdi)
+    hdr = _Method(lambda: cr.hdr)
+    mc_error = _Method(lambda: cr.mc_error)
+    mode = _Method(lambda: cr.mode)
+    plot_comparison = _Method(lambda: cr.plot_comparison)
+    plot_coverage = _Method(lambda: cr.plot_coverage)
+    plot_forest = _Method(lambda: cr.plot_forest)
+    plot_posterior = _Method(lambda: cr.plot_posterior)
+    plot_predictive = _Method(lambda: cr.plot_predictive)
+    plot_rope_curve = _Method(lambda: cr.plot_rope_curve)
+    predictive_coverage = _Method(lambda: cr.predictive_coverage)
+    predictive_interval = _Method(lambda: cr.predictive_interval)
+    predictive_spread = _Method(lambda: cr.predictive_spread)
+    probability = _Method(lambda: cr.probability)
+    report = _Method(lambda: cr.report)
+    rope = _Method(lambda: cr.rope)
+    rope_curve = _Method(lambda: cr.rope_curve)
+    rope_decision = _Method(lambda: cr.rope_decision)
+    sensitivity = _Method(lambda: cr.sensitivity)
+    spi = _Method(lambda: cr.spi)
+    summary = _Method(lambda: cr.summary)
+    table = _Method(lambda: cr.table)
+    tidy = _Method(lambda: cr.tidy)
 
-for _name in METHODS:
-    setattr(Accessor, _name, _Method(_name))
+
+METHODS = tuple(name for name, member in vars(Accessor).items() if isinstance(member, _Method))
 
 
 def _extend_xarray(xarray: ModuleType) -> None:

@@ -3,11 +3,14 @@
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
 from pathlib import Path
-from types import FrameType
+from types import FrameType, MappingProxyType
 
 _PACKAGE = str(Path(__file__).parent)
+#: The option that stands for each keyword, while the command line runs.
+OPTIONS: ContextVar[Mapping[str, str]] = ContextVar("options", default=MappingProxyType({}))
 
 
 class CrediblyWarning(UserWarning):
@@ -29,6 +32,16 @@ def warn(message: str) -> None:
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, CrediblyWarning, stacklevel=level)
+
+
+def spelt(keyword: str, example: str | None = None) -> str:
+    """A keyword as the user would write it: in Python, or as an option of the command line."""
+    options = OPTIONS.get()
+    if keyword not in options:
+        return f"`{keyword}`" if example is None else f"{keyword}={example}"
+    if example in (None, "True"):
+        return options[keyword]
+    return f"{options[keyword]} {str(example).strip('[]')}"
 
 
 def listed(names: Iterable[object], most: int = 8) -> str:

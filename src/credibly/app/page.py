@@ -9,7 +9,7 @@ from typing import Any
 import panel as pn
 
 from ..inputs.arguments import one_level
-from ..stats.intervals import interval_kind
+from ..measures.interval import interval_kind
 from .slider import Slider
 from .view import STYLE, View
 

@@ -13,8 +13,8 @@ from typing import Any
 
 from ..engine.workers import in_notebook
 from ..files.loading import load
+from ..inputs.options import DEFAULT_PROB
 from ..inputs.select import select
-from ..stats.intervals import DEFAULT_PROB
 
 _LOOPBACK = "127.0.0.1"
 

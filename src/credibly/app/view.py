@@ -9,6 +9,7 @@ from typing import Any
 
 from matplotlib import pyplot
 
+from ..display.names import Naming
 from ..messages import CrediblyWarning
 from ..plots.estimates import Estimate, estimates_of
 from ..plots.posterior import plot_posterior
@@ -64,7 +65,7 @@ class View:
             warnings.simplefilter("always", CrediblyWarning)
             try:
                 result = summary(self.data, **self.keywords).compute()
-                parts += [_readout(row) for row in estimates_of(result, None, None, False)]
+                parts += [_readout(row) for row in estimates_of(result, Naming())]
                 parts.append(self._image())
             except (ValueError, OSError) as error:
                 parts.append(_caution(str(error)))
@@ -99,13 +100,14 @@ def _caution(text: str) -> str:
 
 
 def _readout(row: Estimate) -> str:
-    figures = {f"{row.interval_name} of {row.name}": row.interval_text}
+    decision = row.text("decision")
+    figures = {f"{row.records.interval_name()} of {row.name}": row.interval()}
     figures |= {f"{side} the ROPE": row.percent(row[column]) for side, column in _SIDES.items()}
     cards = "".join(
         f"<div><small>{escape(name)}</small><b>{escape(text or '–')}</b></div>"
         for name, text in figures.items()
     )
     return (
-        f'<p class="verdict {row.decision}" role="status"><b class="decision">{row.decision}</b> '
-        f'{_REASONS[row.decision]}</p><div class="figures">{cards}</div>'
+        f'<p class="verdict {decision}" role="status"><b class="decision">{decision}</b> '
+        f'{_REASONS[decision]}</p><div class="figures">{cards}</div>'
     )

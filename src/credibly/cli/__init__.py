@@ -8,27 +8,28 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from .parser import build_parser
+from ..messages import OPTIONS
+from .parser import parse
 
 #: What a shell reports for a command that a signal ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
-#: The library's messages name its keywords. Here they name the options.
+#: The option for each keyword that the library's messages name.
 _OPTIONS = {
-    "`ci_prob`": "--prob",
-    "`rope`": "--rope",
-    "`null`": "--null",
-    "`threshold`": "--threshold",
-    "`coords`": "--coord",
-    "`var_names`": "--var",
-    "`circular`": "--circular",
-    "`labels`": "--rename",
-    "`label`": "--label",
-    "`figsize`": "--size",
-    "`columns`": "--columns",
-    "`digits`": "--digits",
-    "skipna=True": "--skipna",
-    "var_names=['~name']": "--var '~name'",
-    "np.inf": "inf",
+    "ci_prob": "--prob",
+    "ci_kind": "--ci-kind",
+    "rope": "--rope",
+    "null": "--null",
+    "threshold": "--threshold",
+    "coords": "--coord",
+    "var_names": "--var",
+    "circular": "--circular",
+    "labels": "--rename",
+    "label": "--label",
+    "figsize": "--size",
+    "columns": "--columns",
+    "digits": "--digits",
+    "skipna": "--skipna",
+    "extra": "--extra",
 }
 
 
@@ -36,7 +37,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    options = build_parser().parse_args(argv)
+    options = parse(sys.argv[1:] if argv is None else argv)
+    spelling = OPTIONS.set(_OPTIONS)
     try:
         from . import commands
 
@@ -57,6 +59,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         expected = isinstance(error, ValueError | TypeError | OSError | ImportError)
         _say(f"error: {error}" if expected else f"error: {error!r}. --traceback shows where.")
         return 1
+    finally:
+        OPTIONS.reset(spelling)
     return 0
 
 
@@ -65,8 +69,6 @@ def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
 
 
 def _say(message: str) -> None:
-    for keyword, option in _OPTIONS.items():
-        message = message.replace(keyword, option)
     print("credibly:", re.sub(r"\s*\n\s*", " ", message), file=sys.stderr)
 
 

@@ -15,36 +15,37 @@ import credibly as cr
 from ..display.saving import replacing
 from ..files.loading import existing_files
 from ..inputs.containers import names_in, unpack
-from ..messages import listed
+from ..measures.custom import with_measures
+from ..messages import listed, spelt
 from ..tables.formats import SUFFIXES
+from ..tables.plain import tidy_csv
 from .parser import REPORT_FORMATS
 
 
 def summary(options: Namespace) -> None:
     format = _format(options, SUFFIXES)
     data, keywords = _analysis(options)
-    result = cr.summary(
-        data, diagnostics=not options.no_diagnostics, mc_error=options.mc_error, **keywords
-    )
+    keywords |= {"diagnostics": not options.no_diagnostics, "mc_error": options.mc_error}
     columns = options.columns and [name.strip() for name in options.columns.split(",")]
-    look = _given(options, "caption", "label", "digits", "group_rows") | _labels(options)
-    table = cr.table(result, columns=columns, **look)
+    if format == "tidy":
+        result = cr.summary(data, extra=with_measures(options.extra, columns or ()), **keywords)
+        _write(options, tidy_csv(cr.tidy(result)))
+        return
+    keywords |= _given(options, "caption", "label", "digits", "group_rows", "extra")
+    table = cr.table(data, columns=columns, **keywords, **_labels(options))
     if _to_file(options):
         table.save(options.output, format=format)
     else:
-        sys.stdout.write(_ended(table.render(format)))
+        _write(options, table.render(format))
 
 
 def report(options: Namespace) -> None:
     format = _format(options, {s: name for s, name in SUFFIXES.items() if name in REPORT_FORMATS})
     data, keywords = _analysis(options)
-    keywords |= _given(options, "audience", "model", "prior", "observations") | _labels(options)
-    prose = _ended(cr.report(data, format=format, **keywords))
-    if _to_file(options):
-        with replacing(options.output) as scratch:
-            scratch.write_text(prose, encoding="utf-8")
-    else:
-        sys.stdout.write(prose)
+    keywords |= _given(options, "audience", "model", "prior", "observations", "extra") | _labels(
+        options
+    )
+    _write(options, cr.report(data, format=format, **keywords))
 
 
 def plot(options: Namespace) -> None:
@@ -56,7 +57,7 @@ def plot(options: Namespace) -> None:
     data, keywords = _analysis(options)
     keywords |= _labels(options) | ({"figsize": tuple(options.size)} if options.size else {})
     if unused := [name for name in keywords if name not in inspect.signature(draw).parameters]:
-        raise ValueError(f"--type {options.type} has no use for `{unused[0]}`. Leave it out.")
+        raise ValueError(f"--type {options.type} has no use for {spelt(unused[0])}. Leave it out.")
     figure = draw(data, backend=_backend(suffix), **keywords)
     if _to_file(options) and not options.format:
         cr.save_figure(figure, options.output, options.dpi)
@@ -154,8 +155,13 @@ def _check_output(options: Namespace) -> None:
         raise ValueError(f"{output} is an input, and would be overwritten. Give -o another name.")
 
 
-def _ended(text: str) -> str:
-    return text if text.endswith("\n") else text + "\n"
+def _write(options: Namespace, text: str) -> None:
+    text = text if text.endswith("\n") else text + "\n"
+    if _to_file(options):
+        with replacing(options.output) as scratch:
+            scratch.write_text(text, encoding="utf-8")
+    else:
+        sys.stdout.write(text)
 
 
 def _backend(suffix: str) -> str:

@@ -2,11 +2,14 @@
 
 import argparse
 import re
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import __version__
+from ..marginals.kinds import KINDS
 from ..tables.formats import TEXT_FORMATS
 
+_NEGATIVE = re.compile(r"-(inf(inity)?|\d+\.|[\d.]+e[-+]?\d+)", re.IGNORECASE)
 REPORT_FORMATS = ("text", "markdown", "latex")
 _FILES = "a netCDF file, a Zarr store, or CmdStan's .csv files, one a chain"
 _EXAMPLES = """examples:
@@ -22,8 +25,6 @@ class _Parser(argparse.ArgumentParser):
     def __init__(self, **keywords: Any) -> None:
         # An abbreviation in a Makefile would break when an option is added.
         super().__init__(allow_abbrev=False, **keywords)
-        # argparse would take -1e-3 and -inf for options.
-        self._negative_number_matcher = re.compile(r"-(\.?\d|inf)", re.IGNORECASE)
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"credibly: error: {message}. See `{self.prog} --help`.\n")
@@ -59,7 +60,16 @@ class _Once(argparse.Action):
         setattr(namespace, self.dest, tuple(values) if isinstance(values, list) else values)
 
 
-def build_parser() -> argparse.ArgumentParser:
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    # argparse takes -1e-3 and -inf for options, but nothing that starts with a space.
+    return _build_parser().parse_args([f" {a}" if _NEGATIVE.fullmatch(a) else a for a in arguments])
+
+
+def _label(text: str) -> str:
+    return text[1:] if _NEGATIVE.fullmatch(text[1:]) and text[0] == " " else text
+
+
+def _build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="credibly",
         description="Credible intervals and ROPE decisions from a trace on disk.",
@@ -111,7 +121,7 @@ def _question(command: argparse.ArgumentParser) -> tuple[Any, Any]:
         help="the interval's level (default: 0.95)",
     )
     what.add_argument(
-        "--ci-kind", type=str.lower, choices=("hdi", "eti", "hdr"), help="(default: hdi)"
+        "--ci-kind", type=str.lower, choices=tuple(KINDS), help="(default: hdi, or eti with --exp)"
     )
     _per_variable(what, "rope", ("LOW", "HIGH"), "the region of practical equivalence")
     return which, what
@@ -127,6 +137,7 @@ def _analysis(command: argparse.ArgumentParser, formats: tuple[str, ...]) -> Any
         "--coord",
         action="append",
         nargs=2,
+        type=_label,
         metavar=("DIM", "LABEL"),
         help="keep this label; repeatable",
     )
@@ -158,13 +169,23 @@ def _analysis(command: argparse.ArgumentParser, formats: tuple[str, ...]) -> Any
     return output
 
 
+def _extra(output: Any) -> None:
+    output.add_argument(
+        "--extra",
+        action="append",
+        metavar="MEASURE",
+        help="add a measure, such as mode; repeatable",
+    )
+
+
 def _summary(command: argparse.ArgumentParser) -> None:
-    output = _analysis(command, TEXT_FORMATS)
+    output = _analysis(command, (*TEXT_FORMATS, "tidy"))
     output.add_argument("--group-rows", action="store_true", help="a heading for each variable")
     output.add_argument("--caption", metavar="TEXT")
     output.add_argument("--label", metavar="KEY", help="for references, such as tab:effects")
     output.add_argument("--columns", metavar="A,B,C", help="the columns to show, in order")
     output.add_argument("--digits", type=int, metavar="N", help="a fixed number of decimals")
+    _extra(output)
     output.add_argument("--no-diagnostics", action="store_true", help="leave out ESS and R-hat")
     output.add_argument("--mc-error", action="store_true", help="add Monte Carlo errors")
 
@@ -185,6 +206,7 @@ def _plot(command: argparse.ArgumentParser) -> None:
 
 def _report(command: argparse.ArgumentParser) -> None:
     output = _analysis(command, REPORT_FORMATS)
+    _extra(output)
     output.add_argument("--audience", type=str.lower, choices=("bayesian", "frequentist"))
     output.add_argument("--model", metavar="TEXT", help="your words for the model")
     output.add_argument("--prior", metavar="TEXT", help="your words for the prior")

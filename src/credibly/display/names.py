@@ -1,14 +1,16 @@
 """The names of rows. Text stays text: maths stands only between marks that we set."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-import xarray as xr
+from ..inputs.quantity import Quantity
+from ..messages import spelt, unknown
 
-from ..messages import unknown
-from ..results.rows import row_selections
+Cell = Callable[[], tuple[dict[str, str], dict[str, int]]]
+_PLAIN = Quantity()
 
 #: LaTeX maths stands between two of these. `literal` takes them out of all other text.
 MATH = "\x02"
@@ -65,44 +67,64 @@ class _FromData(str):
         return format(self.replace("$", _DOLLAR), spec)
 
 
-def row_names(
-    rows: xr.Dataset,
-    labels: Mapping[str, str] | None = None,
-    labeller: Any = None,
-    math: bool = False,
-) -> list[str]:
-    """A marked name for each `parameter` of a summary.
+class Name(NamedTuple):
+    """A row's marked name; and, if it has labels, the parts that a grouped table shows."""
 
-    `labels` renames variables or single rows; `labeller` is one of ArviZ's.
+    full: str
+    heading: str = ""
+    member: str = ""
+
+
+@dataclass(frozen=True)
+class Naming:
+    """`labels` renames variables or single rows, and `labeller` is one of ArviZ's.
+
+    A name of the user's own stands for the scale too. Any other is wrapped in it: "exp(mu)".
     """
-    own = rows["parameter"].values.ravel().tolist()
-    if not labels and labeller is None:
-        return [literal(name) for name in own]
-    labels, names = labels or {}, []
-    for name, (variable, cell, positions) in zip(own, row_selections(rows), strict=True):
-        shown = labels.get(variable, _FromData(variable))
-        if name in labels:
-            text = labels[name]
-        elif labeller is None:
-            text = f"{shown}{_FromData(name[len(variable) :])}"
-        else:
-            values = {
-                d: int(v) if re.fullmatch(r"0|-?[1-9]\d*", v) else _FromData(v)
-                for d, v in cell.items()
-            }
-            text = format(labeller.make_label_flat(shown, values, positions))
-        names.append(marked(text, math))
-    return names
 
+    labels: Mapping[str, str] | None = None
+    labeller: Any = None
+    math: bool = False
 
-def check_labels(
-    labels: Mapping[str, Any] | None, *summaries: xr.Dataset, keyword: str = "labels"
-) -> None:
-    """A misspelt key of `labels` would otherwise leave a row unrenamed in silence."""
-    if labels:
-        known = {
-            n: 0 for s in summaries for c in ("variable", "parameter") for n in s[c].values.flat
-        }
-        for name in labels:
+    def check(self, known: Iterable[object], keyword: str = "labels") -> None:
+        """A misspelt key would otherwise leave a row unrenamed in silence."""
+        known = dict.fromkeys(map(str, known)) if self.labels else {}
+        for name in self.labels or ():
             if name not in known:
-                raise unknown(f"name in `{keyword}`:", name, known)
+                raise unknown(f"name in {spelt(keyword)}:", name, known)
+
+    def of_variable(self, variable: object, quantity: Quantity = _PLAIN) -> str:
+        if self.labels and str(variable) in self.labels:
+            return marked(self.labels[str(variable)], self.math)
+        return literal(quantity.named(str(variable)))
+
+    def of_row(self, label: str, variable: str, quantity: Quantity, cell: Cell) -> Name:
+        """`cell` gives what a labeller takes: the row's labels and their positions, by dim."""
+        if not label.startswith(variable):
+            variable = label
+        labels, brackets = self.labels or {}, label[len(variable) :]
+        if label not in labels and variable not in labels and self.labeller is None:
+            full = literal(quantity.named(variable, brackets))
+            if not brackets:
+                return Name(full)
+            return Name(full, literal(quantity.named(variable)), literal(brackets[1:-1]))
+        heading = labels.get(variable, _FromData(variable))
+        brackets = format(_FromData(brackets))
+        if self.labeller is not None:
+            texts, positions = cell()
+            values = {dim: _label(text) for dim, text in texts.items()}
+            whole = format(self.labeller.make_label_flat(heading, values, positions))
+            heading = self.labeller.make_label_flat(heading, {}, {})
+            brackets = whole.removeprefix(format(heading))
+            heading = heading if brackets != whole else ""
+        scale = quantity if heading == variable and variable not in labels else _PLAIN
+        full = labels.get(label, scale.named(format(heading), brackets))
+        heading = scale.named(format(heading))
+        member = full.removeprefix(heading) if label in labels else brackets
+        member = member[1:-1] if member.startswith("[") and member.endswith("]") else full
+        parts = (full, heading, member) if label != variable else (full,)
+        return Name(*(marked(part, self.math) for part in parts))
+
+
+def _label(text: str) -> int | str:
+    return int(text) if re.fullmatch(r"0|-?[1-9]\d*", text) else _FromData(text)

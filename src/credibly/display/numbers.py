@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 
+from ..marginals.kinds import KINDS
+
 ABSENT = ""
 #: The columns of a summary whose side a limit must show.
 MARKS = ("null", "threshold", "rope_lower", "rope_upper")
@@ -91,13 +93,34 @@ def even_out(rows: Iterable[tuple[object, RowDigits]]) -> None:
 
 
 def brief(value: float, digits: int = 6) -> str:
-    """A value that the user gave, such as a null or the end of a ROPE."""
+    """Up to so many significant digits, without trailing zeros."""
     if value != value:
         return ABSENT
     if abs(value) < 1e15 and value == round(value):
         return f"{value:z.0f}"
     mantissa, _, exponent = f"{value:z.{digits}g}".partition("e")
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
+def as_given(value: float, span: float = math.nan) -> str:
+    """A null, the end of a ROPE or a datum, with every digit that the user can have typed.
+
+    A value that was computed gets six significant digits, or four of the `span` that it ends.
+    """
+    value = float(value)
+    if not math.isfinite(value) or float(f"{value:.14g}") == value:
+        return brief(value, 14)
+    if math.isclose(float(f"{value:.10g}"), value, rel_tol=1e-15):  # 0.1 + 0.2
+        return brief(value, 10)
+    if not 0 < span < math.inf:
+        return brief(value)
+    finer = math.floor(math.log10(abs(value))) - math.floor(math.log10(span))
+    return brief(value, min(4 + max(finer - 1, 0), 17))
+
+
+def given_pair(low: float, high: float) -> str:
+    span = abs(high - low)
+    return f"[{as_given(low, span)}, {as_given(high, span)}]" if low == low else ABSENT
 
 
 def probability(p: float, draws: float = math.inf, percent: bool = False) -> str:
@@ -116,7 +139,7 @@ def level(prob: float) -> str:
 
 
 def interval_name(prob: float, kind: str) -> str:
-    return f"{level(prob)} {kind.upper()}"
+    return f"{level(prob)} {KINDS[kind].short}"
 
 
 def significant(value: float, digits: int = 2) -> str:
@@ -131,6 +154,13 @@ def significant(value: float, digits: int = 2) -> str:
 
 def fixed(value: float, decimals: int) -> str:
     return f"{value:z.{decimals}f}" if abs(value) < 1e7 else significant(value)
+
+
+def past(value: float, limit: float, decimals: int) -> str:
+    """With more decimals where these would hide that the limit is passed."""
+    while value > limit >= round(value, decimals):
+        decimals += 1
+    return fixed(value, decimals)
 
 
 def typeset(numbers: str) -> str:

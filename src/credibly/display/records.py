@@ -1,7 +1,7 @@
-"""Any result as rows and columns, which is what a table or a sentence is made from."""
+"""The one reader: any result as rows and columns, which tables, prose and figures are made from."""
 
-import json
-from collections.abc import Hashable
+import itertools
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,104 +9,239 @@ import numpy as np
 import xarray as xr
 
 from ..inputs.labels import index_of, row_labels, texts
-from ..results.labelling import RESULT
-from ..results.rows import LAYOUT
-from .names import literal
-from .numbers import MARKS, RowDigits, even_out, interval_name, level
+from ..inputs.quantity import Quantity
+from ..inputs.types import Result
+from ..marginals.kinds import KINDS
+from ..results.account import Account, Entry, read_account
+from ..results.flatten import flattened
+from ..results.notes import MEANINGS
+from .names import Name, Naming, literal
+from .numbers import MARKS, RowDigits, as_given, even_out, given_pair, interval_name, level, typeset
 
-#: Results whose data variables are columns already. The others keep the shape of the trace.
-_IN_COLUMNS = ("summary", "sensitivity", "classical", "comparison", "screening")
-_RENAMED = {"lower": "ci_lower", "upper": "ci_upper", "p_inside": "p_rope"}
-_RENAMED_BY_RESULT = {
-    "rope": {"p_below": "p_below_rope", "p_above": "p_above_rope"},
-    "mc_error": {name: f"mcse_{name}" for name in ("lower", "upper", "pd", "p_rope")},
-}
+View = Callable[[xr.Dataset, Account], xr.Dataset]
+#: A row whose `shown` is false in a view is left out.
+SHOWN = "shown"
+#: More different ROPEs or nulls than this go in a column, not in the footnote.
+_MOST_IN_WORDS = 3
+_NO_ENTRY = Entry()
 
 
 class Records:
     """A result with its dims flattened into rows. Levels and segments stay within a row."""
 
-    def __init__(self, result: xr.Dataset | xr.DataArray) -> None:
-        self.kind: str = result.attrs[RESULT]
-        data = _in_columns(result.compute())
-        self.attrs = result.attrs
-        across = ("segment", "ci_prob") if "ci_lower" in data else ()
-        used = dict.fromkeys(dim for column in data.values() for dim in column.dims)
+    def __init__(self, result: Result, view: View | None = None) -> None:
+        result = result.compute() if result.chunks else result
+        data, self.account = flattened(result, read_account(result))
+        self.kind, self.details = self.account.kind, self.account.details
+        data = data if view is None else view(data, self.account)
+        across = ("segment", "ci_prob") if {"ci_lower", "ci_upper"} <= set(data) else ()
+        used = dict.fromkeys(dim for name in data.data_vars for dim in data.variables[name].dims)
         scalar = [name for name in ("parameter", "approach", "recipe") if name in data.coords]
-        data = data.expand_dims([name for name in scalar if name not in data.dims])
+        if scalar := [name for name in scalar if name not in data.dims]:
+            data = data.expand_dims(scalar)
         #: The dims that tell rows apart.
         self.keys = sorted(
-            (str(dim) for dim in dict.fromkeys([*used, *data.dims]) if dim not in across),
+            (str(dim) for dim in dict.fromkeys([*used, *scalar]) if dim not in across),
             key=lambda dim: dim != "parameter",
         )
         shape = [data.sizes[dim] for dim in self.keys]
         self.size = int(np.prod(shape))
-        self._places = dict(
-            zip(self.keys, np.indices(shape).reshape(len(shape), self.size), strict=True)
-        )
+        places = np.indices(shape).reshape(len(shape), self.size)
+        self._places = dict(zip(self.keys, places, strict=True))
         self.data = data
-        self.levels: list[float] = np.ravel(data.get("ci_prob", [])).tolist()
+        self.levels: list[float] = np.ravel(data.variables.get("ci_prob", [])).tolist()
         self.columns = [str(name) for name in data.data_vars]
+        self._read: dict[tuple[str, int], np.ndarray] = {}
+        self._in_words: dict[str, str] = {}
+        if SHOWN in self:
+            places = places[:, self.values(SHOWN)]
+            self._places = dict(zip(self.keys, places, strict=True))
+            self.size, self._read = places.shape[1], {}
 
     def __contains__(self, name: str) -> bool:
         return name in self.data.variables
 
     def by_level(self, name: str) -> bool:
-        return "ci_prob" in self.data[name].dims and "ci_prob" not in self.keys
+        return "ci_prob" in self.data.variables[name].dims and "ci_prob" not in self.keys
 
     def values(self, name: str, at: int = 0, absent: Any = np.nan) -> np.ndarray:
         """One value for each row, at the level numbered `at`; with segments, a row of them."""
         if name not in self:
-            return np.full(self.size, absent)
-        variable = self.data.variables[name]
-        if self.by_level(name):
-            variable = variable.isel(ci_prob=at)
-        keys = [dim for dim in self.keys if dim in variable.dims]
-        values = variable.transpose(*keys, ...).values
-        if not keys:
-            return np.broadcast_to(values, (self.size, *values.shape))
-        return values[tuple(self._places[dim] for dim in keys)]
+            return np.broadcast_to(absent, self.size)
+        if (name, at) not in self._read:
+            variable = self.data.variables[name]
+            if self.by_level(name):
+                variable = variable.isel(ci_prob=at)
+            keys = [dim for dim in self.keys if dim in variable.dims]
+            values = variable.transpose(*keys, ...).values
+            if keys:
+                values = values[tuple(self._places[dim] for dim in keys)]
+            else:
+                values = np.broadcast_to(values, (self.size, *values.shape))
+            self._read[name, at] = (
+                np.where(self.one_sided, np.nan, values) if name == "pd" else values
+            )
+        return self._read[name, at]
 
     def limits(self, at: int = 0, prefix: str = "ci") -> np.ndarray:
         """For each row: lower, upper, lower, upper, ..."""
-        ends = [self.values(f"{prefix}_{end}", at) for end in ("lower", "upper")]
-        return np.stack(ends, axis=-1).reshape(self.size, -1 if self.size else 2)
+        if (prefix, ~at) not in self._read:
+            ends = np.stack([self.values(f"{prefix}_{end}", at) for end in ("lower", "upper")], -1)
+            self._read[prefix, ~at] = ends.reshape(self.size, -1 if self.size else 2)
+        return self._read[prefix, ~at]
+
+    @cached_property
+    def notes(self) -> list[list[str]]:
+        split = {text: text.split(", ") if text else [] for text in set(self._note_texts)}
+        return [split[text] for text in self._note_texts]
+
+    @cached_property
+    def _note_texts(self) -> list[str]:
+        return [t if isinstance(t, str) else "" for t in self.values("notes", absent="").tolist()]
+
+    def meaning(self, note: str) -> str:
+        return MEANINGS[note].format(of=self.of)
+
+    @cached_property
+    def one_sided(self) -> np.ndarray:
+        """The rows whose null cannot be crossed. Their pd is no finding, and reads as NaN."""
+        by_prior = np.array(["one-sided prior" in notes for notes in self.notes], bool)
+        return by_prior | (self.values("null_in_support", absent=1) == 0)
+
+    @cached_property
+    def troubles(self) -> list[str]:
+        """What went wrong in sampling. No output may leave these out."""
+        by_fit = self.details.get("troubles")
+        run = self.account.run
+        return [literal(by_fit)] if by_fit else run.troubles if run else []
+
+    @property
+    def warning(self) -> str:
+        return f"Sampler warning: {'; '.join(self.troubles)}." if self.troubles else ""
 
     def key_texts(self, dim: str) -> list[str]:
         index = index_of(self.data, dim)
         names = [level(p) for p in index] if dim == "ci_prob" else texts(index)
         if dim == "prior" and "pareto_k" in self:
             names = ["as fitted" if power == 1 else f"power {power:g}" for power in index]
-        return [literal(names[place]) for place in self._places[dim].tolist()]
+        names = list(map(literal, names))
+        return [names[place] for place in self._places[dim].tolist()]
 
-    def spread(self, per_parameter: list[Any]) -> list[Any]:
-        """One value for each row, from one for each parameter."""
-        return [per_parameter[place] for place in self._places["parameter"].tolist()]
+    def quantity(self, variable: str) -> Quantity:
+        return self.account.variables.get(variable, _NO_ENTRY).quantity
+
+    @cached_property
+    def _parameters(self) -> list[tuple[str, str]]:
+        """The label and the variable of each parameter."""
+        if "parameter" not in self.keys:
+            return []
+        labels = list(map(str, self.data["parameter"].values.tolist()))
+        variables = self.data.variables.get("variable")
+        owners = labels if variables is None else np.broadcast_to(variables, len(labels)).tolist()
+        return list(zip(labels, owners, strict=True))
+
+    @property
+    def known_names(self) -> list[str]:
+        return [name for pair in self._parameters for name in reversed(pair)]
+
+    @cached_property
+    def cells(self) -> dict[str, tuple[dict[str, str], dict[str, int]]]:
+        """For the label of each row, its labels by dim, and their positions in the input."""
+        found = {}
+        for name, entry in self.account.variables.items():
+            cells = itertools.product(*map(enumerate, entry.labels))
+            for label, cell in zip(row_labels(name, entry.labels), cells, strict=True):
+                by_dim = dict(zip(entry.dims, cell, strict=False))
+                found[label] = (
+                    {dim: text for dim, (_, text) in by_dim.items()},
+                    {dim: place for dim, (place, _) in by_dim.items()},
+                )
+        return found
+
+    def names(self, naming: Naming) -> list[Name]:
+        """The name of each row's parameter, on its scale."""
+
+        def name(label: str, variable: str) -> Name:
+            quantity = self.quantity(variable)
+            return naming.of_row(label, variable, quantity, lambda: self.cells.get(label, ({}, {})))
+
+        names = [name(*pair) for pair in self._parameters]
+        if not names:
+            return [Name("")] * self.size
+        return [names[place] for place in self._places["parameter"].tolist()]
 
     @property
     def of(self) -> str:
         """The distribution that the figures describe."""
-        group = self.attrs.get("group", "posterior")
+        group = self.details.get("group", "posterior")
+        if group == "predictions":
+            return "posterior predictive"
+        return literal(group).replace("_", " ")
+
+    @property
+    def conditions(self) -> str:
         return (
-            "posterior predictive" if group == "predictions" else literal(group).replace("_", " ")
+            "the model and prior but no data"
+            if self.of.startswith("prior")
+            else "the model and prior"
         )
 
+    def subject(self, variable: str) -> str:
+        """What a prediction of this variable is of; "" for a parameter."""
+        n_new = self.details.get("n_new", 1)
+        if subject := self.quantity(variable).subject:
+            return subject
+        if "predictive" not in self.kind + self.of:
+            return ""
+        return "a new observation" if n_new == 1 else f"the mean of {n_new} new observations"
+
     def interval_name(self, at: int = 0) -> str:
-        kind = self.attrs.get("ci_kind", "")
-        if self.kind in ("classical", "comparison"):
-            return f"{level(self.levels[at])} {'CI' if kind == 'confidence' else 'interval'}"
-        return interval_name(self.levels[at], kind)
+        kind = self.details.get("ci_kind")
+        if not self.levels or "ci_prob" in self.keys:
+            return KINDS[kind].short if kind in KINDS else "interval"
+        if kind in KINDS and self.kind != "comparison":
+            return interval_name(self.levels[at], kind)
+        return f"{level(self.levels[at])} {'CI' if kind == 'confidence' else 'interval'}"
 
-    @cached_property
-    def marks(self) -> np.ndarray:
-        return np.stack([self.values(name) for name in MARKS], axis=1)
+    def in_words(self, name: str) -> str:
+        if name not in self._in_words:
+            self._in_words[name] = self._worded(name)
+        return self._in_words[name]
 
-    def digits(self, rows: np.ndarray, decimals: list[int | None] | None = None) -> list[RowDigits]:
-        centre = next((n for n in ("median", "estimate", "mode") if n in self), "")
-        every = [self.limits(at) for at in range(len(self.levels) if "ci_lower" in self else 1)]
+    def _worded(self, name: str) -> str:
+        """A null, threshold or ROPE, as "0" or "0 for mu; 1 for ratio"; "" if that is too long."""
+        if (f"{name}_lower" if name == "rope" else name) not in self:
+            return ""
+        values = self.limits(0, "rope") if name == "rope" else self.values(name)[:, None]
+        given = ~np.isnan(values[:, 0]) & ~(self.one_sided & (name == "null"))
+        distinct, which = np.unique(values[given], axis=0, return_inverse=True)
+        if len(distinct) > _MOST_IN_WORDS or (len(distinct) > 1 and "variable" not in self):
+            return ""
+        write: Callable[..., str] = given_pair if name == "rope" else as_given
+        found = [typeset(write(*row)) for row in distinct.tolist()]
+        if len(found) <= 1:
+            return found[0] if found else "none"
+        variables = self.values("variable")[given]
+        owners = [list(dict.fromkeys(variables[which.ravel() == i])) for i in range(len(found))]
+        if sum(map(len, owners)) > min(len(set(variables)), 8):
+            return ""
+        shown = (", ".join(self.quantity(v).named(v) for v in own) for own in owners)
+        return "; ".join(f"{t} for {literal(own)}" for t, own in zip(found, shown, strict=True))
+
+    def digits(
+        self,
+        rows: np.ndarray,
+        decimals: list[int | None] | None = None,
+        levels: Sequence[int] | None = None,
+    ) -> list[RowDigits]:
+        """The digits of these rows, from their intervals at the `levels`; by default at all."""
+        centre = next((n for n in ("median", "estimate", "mode", "mean") if n in self), "")
+        count = len(self.levels) if "ci_lower" in self and "ci_prob" not in self.keys else 1
+        every = [self.limits(at) for at in levels or range(max(count, 1))]
         if "hdi_lower" in self:
             every = [self.limits(0, "hdi")]
-        columns = (self.values(centre), np.hstack(every), self.marks, self.values("sd"))
+        marks = np.stack([self.values(name) for name in MARKS], axis=1)
+        columns = (self.values(centre), np.hstack(every), marks, self.values("sd"))
         fixed = decimals or [None] * len(rows)
         found = [
             RowDigits(middle, limits, marks, own, sd)
@@ -116,39 +251,3 @@ class Records:
         ]
         even_out(zip(self.values("variable", absent="")[rows].tolist(), found, strict=True))
         return found
-
-
-def _in_columns(result: xr.Dataset | xr.DataArray) -> xr.Dataset:
-    kind = result.attrs[RESULT]
-    if kind in _IN_COLUMNS or kind == "long_run_coverage":
-        return result if isinstance(result, xr.Dataset) else result.to_dataset()
-    data = result if isinstance(result, xr.Dataset) else result.to_dataset(name=result.name or "x")
-    across = next((dim for dim in ("ci_bound", "statistic") if dim in data.coords), None)
-    if across is not None and across not in data.dims:
-        data = data.expand_dims(across)
-    inner = [dim for dim in ("chain", "ci_prob", "segment", across) if dim in data.dims]
-    layout: dict[str, Any] = {}
-    labels: list[str] = []
-    variables: list[str] = []
-    blocks, bounds = [], []
-    for name, array in data.items():
-        dims = [dim for dim in array.dims if dim not in inner]
-        layout[str(name)] = {str(dim): texts(index_of(data, dim)) for dim in dims}
-        own = row_labels(name, list(layout[str(name)].values()))
-        labels += own
-        variables += [str(name)] * len(own)
-        sizes = {dim: data.sizes[dim] for dim in (*dims, *inner)}
-        values = array.variable.set_dims(sizes).transpose(*sizes).values
-        blocks.append(values.reshape(len(own), *values.shape[len(dims) :]))
-        for mark in (
-            {f"{name}_bound", "bound"} & set(array.coords) if kind == "bayes_factor" else ()
-        ):
-            bounds.append(array[mark].transpose(*dims).values.ravel())
-    coords: dict[Hashable, Any] = {"parameter": labels, "variable": ("parameter", variables)}
-    coords |= {dim: data[dim].values for dim in (*inner, "ci_prob") if dim in data.coords}
-    coords |= {"bound": ("parameter", np.concatenate(bounds))} if bounds else {}
-    flat = xr.DataArray(np.concatenate(blocks), coords, ("parameter", *inner))
-    columns = flat.to_dataset(name=kind) if across is None else flat.to_dataset(across)
-    renamed = _RENAMED | _RENAMED_BY_RESULT.get(kind, {})
-    columns = columns.rename({old: new for old, new in renamed.items() if old in columns})
-    return columns.assign_attrs({LAYOUT: json.dumps({k: v for k, v in layout.items() if v})})

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from ..messages import listed, warn
+from ..messages import listed, spelt, warn
 
 
 def caution(draws_by_name: list[tuple[Hashable, np.ndarray]], enough: int) -> None:
@@ -12,7 +12,7 @@ def caution(draws_by_name: list[tuple[Hashable, np.ndarray]], enough: int) -> No
     if names := [name for name, draws in draws_by_name if (draws == 0).any()]:
         warn(
             f"NaN among the draws of {listed(names)}: those results are NaN. "
-            "Pass skipna=True to use the other draws, if there are any."
+            f"Pass {spelt('skipna', 'True')} to use the other draws, if there are any."
         )
     few = {name: draws[(draws > 0) & (draws < enough)] for name, draws in draws_by_name}
     if few := {name: draws.min() for name, draws in few.items() if len(draws)}:

@@ -22,9 +22,9 @@ MISSING, DRAWS = "missing", "draws"
 
 
 def _answer(
-    statistic: Statistic, marginal: Marginal, circular: bool, arguments: Columns
+    statistic: Statistic, marginal: Marginal, circular: float, arguments: Columns
 ) -> Columns:
-    marginal = Circular.of(marginal) if circular else marginal
+    marginal = Circular.of(marginal, circular) if circular else marginal
     found = statistic(marginal, **arguments)
     return found | {MISSING: np.zeros(marginal.size), DRAWS: np.full(marginal.size, marginal.draws)}
 

@@ -19,6 +19,9 @@ from .workers import Progress, run_all
 # block's scratch back to the system, and faulting that in again doubles the time of a summary.
 np.empty(30 << 20, np.uint8)
 
+#: An interval alone is so little work that larger blocks pay.
+LIGHT_BLOCK = 1 << 19
+
 
 def least_draws(prob: float | np.ndarray = 0.5) -> int:
     """Fewer draws than this are `few draws`: 100, or what leaves two outside the interval."""

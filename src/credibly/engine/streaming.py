@@ -18,7 +18,8 @@ Box = tuple[slice, ...]
 
 
 def in_memory(variable: xr.Variable) -> bool:
-    return variable._in_memory
+    # xarray has no public way to ask. Without the answer, reading in slabs is right for both.
+    return getattr(variable, "_in_memory", False)
 
 
 def _read(source: Source, variable: xr.Variable, box: Box = ()) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Row labels as ArviZ writes them, and matching by label."""
 
 import itertools
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,10 @@ import pandas as pd
 import xarray as xr
 
 from ..messages import unknown
+
+
+def as_names(names: Any) -> list[Any]:
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
 
 
 def texts(index: pd.Index) -> list[str]:
@@ -34,6 +38,16 @@ def row_labels(name: Hashable, labels_by_dim: Sequence[Sequence[str]]) -> list[s
     return [f"{name}[{', '.join(cell)}]" for cell in itertools.product(*labels_by_dim)]
 
 
+def variable_of(label: Hashable, known: Container[Hashable]) -> Hashable | None:
+    """The variable that a label stands for, whole or as one of its rows: "effect[Boston]"."""
+    if label in known:
+        return label
+    text = str(label)
+    # A variable's own name may hold brackets, so the longest name is tried first.
+    names = (text[:end] for end in reversed(range(len(text))) if text[end] == "[")
+    return next((name for name in names if name in known), None)
+
+
 def positions_of(index: pd.Index, labels: Any, dim: Hashable) -> np.ndarray:
     """Where each label stands, every time that it does. A label may be given as its text."""
     every, found = np.arange(len(index)), []
@@ -55,12 +69,19 @@ def subset(dataset: xr.Dataset, coords: Mapping[Hashable, Any]) -> xr.Dataset:
     for name, labels in coords.items():
         if name in dataset.dims:
             dim, index = name, index_of(dataset, name)
+            if name not in dataset.coords and not isinstance(labels, slice):
+                # Positions serve as labels, or the rows that are kept would be numbered anew.
+                dataset = dataset.assign_coords({dim: index.to_numpy()})
         elif name in dataset.coords and dataset[name].ndim == 1:
             dim, index = dataset[name].dims[0], pd.Index(dataset[name].values)
         else:
             continue
         if isinstance(labels, slice):
-            dataset = dataset.sel({name: labels})
+            if name not in dataset.coords:
+                # A slice of positions leaves out its stop, as in xarray.
+                dataset = dataset.assign_coords({dim: index.to_numpy()}).isel({dim: labels})
+            else:
+                dataset = dataset.sel({name: labels})
             continue
         if np.ndim(labels) == 1 and np.asarray(labels).dtype == bool and index.dtype != bool:
             picked = np.flatnonzero(labels)

@@ -2,10 +2,13 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, ParamSpec, TypedDict, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, ParamSpec, TypedDict, TypeVar, get_args
+
+from numpy.typing import ArrayLike
 
 from ..messages import unknown
+from .types import Extra, Kind, Levels, Names, PerRow, Result, Rope, Transform
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -13,27 +16,44 @@ R = TypeVar("R")
 
 class Options(TypedDict, total=False):
     group: str | None
-    var_names: Hashable | Sequence[Hashable] | None
+    var_names: Names | None
     filter_vars: str | None
     coords: Mapping[Hashable, Any] | None
-    dim: Hashable | Sequence[Hashable] | None
+    dim: Names | None
     skipna: bool
-    weights: Any
+    weights: ArrayLike | Result | str | None
     chained: bool | None
-    circular: str | Iterable[str] | bool
-    transform: Callable[[Any], Any] | Mapping[str, Callable[[Any], Any]] | None
+    circular: str | Iterable[str] | Mapping[str, float] | bool
+    transform: Transform | Mapping[str, Transform] | None
 
 
-_DEFAULTS: dict[str, Any] = dict.fromkeys(Options.__annotations__) | {
+class SummaryOptions(Options, total=False):
+    """The keywords of `summary`, which the calls that are built on it pass on."""
+
+    ci_prob: Levels
+    ci_kind: Kind | None
+    null: PerRow | None
+    threshold: PerRow | None
+    rope: Rope | None
+    diagnostics: bool
+    mc_error: bool
+    extra: Extra | None
+
+
+DEFAULT_PROB = 0.95
+_DEFAULTS = {
     "skipna": False,
     "circular": (),
+    "ci_prob": DEFAULT_PROB,
+    "diagnostics": True,
+    "mc_error": False,
 }
 
 _SHARED_DOC = """
 Other Parameters
 ----------------
 group : str, optional
-    The group of a trace to read: "posterior", unless said otherwise above.
+    The group of a trace to read: by default "posterior", or as said above.
 var_names, filter_vars, coords
     Which variables and labels to keep, as in ArviZ. "~name" leaves a variable out.
 dim : str or list of str, optional
@@ -44,8 +64,8 @@ weights : array, DataArray or str, optional
     A weight for each draw (not its logarithm), or the name of the variable that holds them.
 chained : bool, optional
     False says that the draws are no Markov chain, as in nested or importance sampling.
-circular : str or list of str, optional
-    Variables that are angles in radians.
+circular : str, list of str or dict, optional
+    Variables that are angles in radians; or a period for each, such as {"hour": 24}.
 transform : callable or dict of callables, optional
     Applied to each draw before anything is computed, for all variables or by name.
 """
@@ -55,9 +75,11 @@ def takes_options(function: Callable[P, R]) -> Callable[P, R]:
     """Show the shared keywords in the signature and the docstring, and catch misspelt ones."""
     signature = inspect.signature(function)
     own = [p for p in signature.parameters.values() if p.kind != p.VAR_KEYWORD]
+    (rest,) = (p for p in signature.parameters.values() if p.kind == p.VAR_KEYWORD)
+    (options,) = get_args(rest.annotation) or (Options,)
     shared = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
-        for name, default in _DEFAULTS.items()
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=_DEFAULTS.get(name))
+        for name in options.__annotations__
         if name not in signature.parameters
     ]
     names = dict.fromkeys(p.name for p in own + shared)
@@ -70,5 +92,6 @@ def takes_options(function: Callable[P, R]) -> Callable[P, R]:
         return function(*args, **kwargs)
 
     checked.__signature__ = signature.replace(parameters=own + shared)  # type: ignore[attr-defined]
-    checked.__doc__ = inspect.cleandoc(function.__doc__ or "") + "\n" + _SHARED_DOC
+    text, heading, examples = inspect.cleandoc(function.__doc__ or "").partition("\nExamples\n")
+    checked.__doc__ = f"{text.rstrip()}\n{_SHARED_DOC}{heading}{examples}"
     return checked

@@ -1,34 +1,37 @@
 """Apply the shared keywords to an input, and get the variables to map over."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Hashable
 from typing import Any, Unpack
 
 import numpy as np
 import xarray as xr
 
-from ..marginals.laws import Function, Law
-from ..messages import choice, listed, unknown, warn
-from .containers import Labelled, names_in, unpack
+from ..marginals.laws import Law
+from ..messages import choice, listed, spelt, unknown, warn
+from .carried import carried_by
+from .containers import Labelled, as_trace, is_trace, names_in, unpack
 from .frames import chain_order
-from .labels import subset
+from .labels import as_names, subset
 from .options import Options
+from .quantity import Quantity
 from .reserved import GRID_WEIGHT, NOT_MCMC
+from .scales import rescale
 from .source import Selection, Source, Treatment
+from .types import Data
 from .weights import axis_law, labelled_weights, weight_rows
 
 _USUAL_SAMPLE_DIMS = ("chain", "draw", "sample")
 
 
-def select(data: Any, *, quiet: bool = False, **options: Unpack[Options]) -> Selection:
+def select(data: Data, *, quiet: bool = False, **options: Unpack[Options]) -> Selection:
     """With `quiet`, unusable variables are left out without a word, even if none remain."""
+    data = as_trace(data)
     parts, single = unpack(data, options.get("group"))
     known = names_in(parts)
     chosen, named = choose_names(known, options.get("var_names"), options.get("filter_vars"))
     if isinstance(options.get("weights"), str):
         chosen = [name for name in chosen if name != options["weights"] or name in named]
-    special = _special_treatment(known, options)
     sources: dict[Hashable, Source] = {}
     skipped: dict[Hashable, str] = {}
     for part in parts:
@@ -41,18 +44,22 @@ def select(data: Any, *, quiet: bool = False, **options: Unpack[Options]) -> Sel
     labelled = {name for s in sources.values() for name in (*s.whole.dims, *s.whole.coords)}
     for name in coords:
         if sources and name not in labelled:
-            raise unknown("dim in `coords`:", name, sorted(map(str, labelled)))
+            raise unknown(f"dim in {spelt('coords')}:", name, sorted(map(str, labelled)))
     if not quiet:
         _report_skipped(skipped, named, bool(sources))
-    for name, changes in special.items():
-        if name in sources:
-            sources[name].treatment = replace(sources[name].treatment, **changes)
+    rescale(sources.values(), known, options)
     squeezed = [d for d, v in coords.items() if np.ndim(v) == 0 and not isinstance(v, slice)]
-    return Selection([sources[name] for name in chosen if name in sources], single, known, squeezed)
+    kept = [sources[name] for name in chosen if name in sources]
+    return Selection(kept, single, known, squeezed, *_origin(data, options.get("group")))
 
 
-def as_names(names: Any) -> list[Any]:
-    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+def _origin(data: Any, group: str | None) -> tuple[Any, str | None]:
+    """The trace and the name of the group. A node of a DataTree knows both."""
+    if is_trace(data):
+        return data, group or "posterior"
+    if isinstance(data, xr.DataTree):
+        return data.parent, data.name
+    return None, None
 
 
 def choose_names(
@@ -123,7 +130,8 @@ def _report_skipped(skipped: dict[Hashable, str], named: set[Hashable], any_left
     if fatal or not any_left:
         raise ValueError(f"Nothing can be computed: {reasons or 'the data has no variables'}.")
     if skipped:
-        warn(f"Skipped: {reasons}. Leave them out with var_names=['~name'] to silence this.")
+        leave_out = spelt("var_names", "['~name']")
+        warn(f"Skipped: {reasons}. Leave them out with {leave_out} to silence this.")
 
 
 def _from_dataset(
@@ -136,7 +144,7 @@ def _from_dataset(
     all_sample_dims = sample_dims_of(whole, options.get("dim"))
     weights = labelled_weights(options.get("weights"), data, whole, all_sample_dims)
     coords = options.get("coords")
-    others = [name for name in whole.data_vars if name not in set(names)] if coords else []
+    others = set(whole.data_vars) - set(names) if coords else set()
     dataset = subset(whole.drop_vars(others), coords) if coords else whole
     on_grid = GRID_WEIGHT in whole.coords
     chained = options.get("chained")
@@ -168,6 +176,7 @@ def _from_dataset(
             )
         shape = tuple(variable.shape[variable.dims.index(dim)] for dim in dims)
         source = Source(name, dims, shape, dataset, whole, treatments[key], sample_dims, variable)
+        source.quantity = carried_by(variable)
         if on_grid and not dims:
             source.law = axis_law(weights, variable, treatments[key].weights)
         sources[name] = source
@@ -203,36 +212,7 @@ def _from_distribution(name: Hashable, distribution: Any, options: Options) -> S
     whole = xr.Dataset({name: rows}, distribution.like.coords if labelled else None)
     dataset = subset(whole, options.get("coords") or {})
     picked = dataset.variables[name]
-    return Source(name, picked.dims, picked.shape, dataset, whole, Treatment(), (), picked, law)
-
-
-def _special_treatment(known: list[Hashable], options: Options) -> dict[Hashable, dict[str, Any]]:
-    circular, transform = options.get("circular") or (), options.get("transform")
-    angles = known if circular is True else as_names(circular)
-    transforms = transform if isinstance(transform, Mapping) else {}
-    for keyword, names in (("circular", angles), ("transform", transforms)):
-        for name in names:
-            if name not in known:
-                raise unknown(f"variable in `{keyword}`:", name, known)
-    special: dict[Hashable, dict[str, Any]] = {name: {"circular": True} for name in angles}
-    if transform is not None and not isinstance(transform, Mapping):
-        transforms = dict.fromkeys(known, transform)  # type: ignore[arg-type]
-    checked = {id(function): _elementwise(function) for function in set(transforms.values())}
-    for name, function in transforms.items():
-        special.setdefault(name, {})["transform"] = checked[id(function)]
-    return special
-
-
-def _elementwise(function: Callable[[Any], Any]) -> Function:
-    """Draws are transformed a block at a time, so a draw's result must not depend on the others."""
-    probe = np.array([[0.25, 0.5, 0.125], [2.0, -3.0, 7.0]])
-    advice = "`transform` must map a NumPy array to an array, value by value, as np.exp does."
-    try:
-        with np.errstate(all="ignore"):
-            together = np.asarray(function(probe.copy()), float)
-            apart = np.reshape([function(np.array([[value]])) for value in probe.flat], probe.shape)
-    except (TypeError, AttributeError, ValueError, IndexError, KeyError) as error:
-        raise TypeError(f"{advice} On such an array it raised: {error}") from error
-    if together.shape != probe.shape or not np.allclose(together, apart, equal_nan=True):
-        raise ValueError(f"{advice} For anything else, compute the variable first and pass that.")
-    return function
+    quantity = Quantity(subject=distribution.like.attrs.get("subject", "") if labelled else "")
+    return Source(
+        name, picked.dims, picked.shape, dataset, whole, Treatment(), (), picked, law, quantity
+    )

@@ -1,16 +1,20 @@
 """A selection of variables, each ready to be mapped over."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ..marginals.laws import Function, Law
+from ..messages import unknown
 from .labels import index_of, row_labels, texts
+from .quantity import Quantity
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +25,7 @@ class Treatment:
     order: np.ndarray | None = None  # Puts stacked draws chain after chain.
     weights: np.ndarray | None = None  # (1, draws) or (parameters, draws)
     single: bool = False  # float32
-    circular: bool = False
+    circular: float = 0.0  # The period of an angle.
     transform: Function | None = None
     skipna: bool = False
     on_grid: bool = False
@@ -41,11 +45,16 @@ class Source:
     sample_dims: tuple[Hashable, ...] = ()
     variable: xr.Variable | None = None
     law: Law | None = None
+    quantity: Quantity = field(default_factory=Quantity)  # After any transform.
     start: int = 0  # Of its rows among all rows of the selection.
 
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    @property
+    def null(self) -> float:
+        return self.quantity.null
 
     @property
     def from_mcmc(self) -> bool:
@@ -69,6 +78,20 @@ class Source:
     def labels(self, pooled: bool = False, whole: bool = False) -> list[str]:
         return row_labels(self.name, list(self.dim_labels(pooled, whole).values()))
 
+    @cached_property
+    def _row_index(self) -> pd.Index:
+        return pd.Index(self.labels(pooled=True))
+
+    def rows_named(self, label: Hashable, where: str) -> np.ndarray:
+        """The rows of a label such as "effect[Boston]"; none, if `coords` left it out."""
+        index = self._row_index
+        if label in index:
+            in_each_chain = len(index) * np.arange(self.size // len(index))[:, None]
+            return (index.get_indexer_for([label]) + in_each_chain).ravel()
+        if label not in (every := self.labels(pooled=True, whole=True)):
+            raise unknown(f"name in {where}:", label, every)
+        return np.arange(0)
+
 
 @dataclass(eq=False)
 class Selection:
@@ -76,6 +99,8 @@ class Selection:
     single: bool  # One variable came in, so a DataArray goes out.
     known: list[Hashable]  # Every variable of the input, selected or not.
     squeezed: list[Hashable] = field(default_factory=list)  # Dims selected by a single label.
+    trace: Any = None  # Where the other groups are, if there are any.
+    group: str | None = None
 
     def __post_init__(self) -> None:
         start = 0
@@ -89,13 +114,16 @@ class Selection:
     def size(self) -> int:
         return sum(source.size for source in self)
 
+    def only(self, sources: Iterable[Source]) -> "Selection":
+        return replace(self, sources=[copy(source) for source in sources])
+
     def having(self, rows: np.ndarray, argument: str) -> tuple["Selection", np.ndarray]:
         """The variables that have any of the flagged rows, and which rows are theirs."""
         kept, theirs = [], np.zeros(self.size, bool)
         for source in self:
             if rows[source.rows].any():
                 theirs[source.rows] = True
-                kept.append(copy(source))
+                kept.append(source)
         if not kept:
             raise ValueError(f"{argument} names none of the selected variables.")
-        return Selection(kept, self.single, self.known, self.squeezed), theirs
+        return self.only(kept), theirs

@@ -7,9 +7,9 @@ import xarray as xr
 from scipy import stats
 
 from ..inputs.arguments import one_level
+from ..inputs.options import DEFAULT_PROB
 from ..messages import choice
-from ..results.labelling import RESULT
-from ..stats.intervals import DEFAULT_PROB
+from ..results.account import Account
 from .validation import refuse_excess, swept
 
 PROPORTION_METHODS = ("wald", "wilson", "exact")
@@ -30,8 +30,8 @@ def _answer(
         stacked = np.stack([np.broadcast_to(row[i], like.shape) for row in by_method.values()], -1)
         columns[name] = (*like.dims, "recipe"), stacked
     coords = {"recipe": list(by_method), "ci_prob": prob, "null": common["null"].variable}
-    attrs = {RESULT: "classical", "ci_kind": "confidence", "alternative": alternative}
-    return xr.Dataset(columns, coords, attrs)
+    account = Account("classical", {"ci_kind": "confidence", "alternative": alternative})
+    return account.on_columns(xr.Dataset(columns, coords))
 
 
 def proportion_limits(successes: Any, trials: Any, prob: float, method: str) -> tuple[Any, Any]:
@@ -90,6 +90,31 @@ def classical_proportion(
     return _answer(n, by_method, prob, estimate=share, se=se, null=null, alternative=alternative)
 
 
+def poisson_rate(
+    count: xr.DataArray,
+    exposure: xr.DataArray,
+    null: Any = 0.0,
+    prob: float = DEFAULT_PROB,
+    alternative: str = "two-sided",
+) -> xr.Dataset:
+    """The exact (Garwood) interval and test for a rate. Two-sided, it doubles the smaller tail."""
+    prob, alternative = one_level(prob), choice("`alternative`", alternative, _ALTERNATIVES)
+    exposure, count, null = swept(
+        exposure=(exposure, "positive"), count=(count, "whole"), null=(null, "non-negative")
+    )
+    k, tail, expected = count.values, (1 - prob) / 2, (null * exposure).values
+    limits = (
+        np.where(k > 0, stats.gamma.ppf(tail, np.maximum(k, 1)), 0),
+        stats.gamma.isf(tail, k + 1),
+    )
+    above, below = stats.poisson.sf(k - 1, expected), stats.poisson.cdf(k, expected)
+    both = np.minimum(2 * np.minimum(above, below), 1)
+    p_value = {"greater": above, "less": below}.get(alternative, both)
+    exact = {"exact": (*(limit / exposure.values for limit in limits), k, p_value)}
+    estimate, se = count / exposure, count**0.5 / exposure
+    return _answer(count, exact, prob, estimate=estimate, se=se, null=null, alternative=alternative)
+
+
 def classical_estimate(
     estimate: Any,
     se: Any,
@@ -124,7 +149,8 @@ def classical_mean(
     sample: Any, null: Any = 0.0, prob: float = DEFAULT_PROB, alternative: str = "two-sided"
 ) -> xr.Dataset:
     """The z and t intervals and tests for the mean of a 1-D `sample`. See `classical_estimate`."""
-    values = np.asarray(sample, float)
+    masked = np.ma.asarray(sample, float)
+    values = masked.compressed() if masked.ndim == 1 else masked.data
     if values.ndim != 1 or len(values) < 2 or not np.isfinite(values).all() or not np.ptp(values):
         raise ValueError("`sample` must list two or more different, finite values. Drop any NaN.")
     return classical_estimate(

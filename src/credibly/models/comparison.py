@@ -1,16 +1,20 @@
 """The Bayesian and the classical answer side by side."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import xarray as xr
 
 from ..inputs.containers import is_several_fits
+from ..inputs.options import Options, takes_options
+from ..inputs.types import Data, Kind
+from ..marginals.kinds import PLAIN_KINDS
+from ..measures.interval import interval_kind
+from ..measures.rope import excludes
 from ..messages import listed
-from ..results.labelling import RESULT
+from ..results.account import KIND, read_account
 from ..stats.fits import summarise_each
-from ..stats.rope import excludes
-from ..stats.sensitivity import along
+from ..stats.side_by_side import along
 from .conjugate import Conjugate, NormalInverseGamma
 
 
@@ -21,15 +25,16 @@ def posteriors_of(bayesian: Any) -> dict[str, Any]:
     return {"Bayesian": bayesian}
 
 
+@takes_options
 def compare(
-    data: Any,
+    data: Data,
     classical: xr.Dataset | None = None,
     *,
     null: float | None = None,
     ci_prob: float | None = None,
-    ci_kind: str = "hdi",
+    ci_kind: Kind | None = None,
     alternative: str | None = None,
-    **keywords: Any,
+    **keywords: Unpack[Options],
 ) -> xr.Dataset:
     """The credible and the confidence interval of one parameter, in one table.
 
@@ -45,9 +50,8 @@ def compare(
         with `.sel(recipe=...)`. A conjugate model brings its own.
     null, ci_prob, alternative : optional
         For a conjugate model's own classical analysis. Otherwise those of `classical` hold.
-    ci_kind : {"hdi", "eti"}, default "hdi"
-    **keywords
-        Those that select the parameter, such as `var_names` and `coords`.
+    ci_kind : {"hdi", "eti", "spi"}, optional
+        As in `summary`.
 
     Returns
     -------
@@ -61,12 +65,14 @@ def compare(
     first = next(iter(fits.values()))
     asked = {"null": null, "prob": ci_prob, "alternative": alternative}
     asked = {name: value for name, value in asked.items() if value is not None}
+    own_classical = classical is None
     if classical is None:
         if not isinstance(first, Conjugate):
             raise ValueError("Give `classical` too, such as classical_proportion(26, 40).")
         classical = first.classical(**asked)
-    if not isinstance(classical, xr.Dataset) or classical.attrs.get(RESULT) != "classical":
+    if not isinstance(classical, xr.Dataset) or classical.attrs.get(KIND) != "classical":
         raise TypeError("`classical` is the result of a call such as classical_proportion(26, 40).")
+    read_account(classical)  # Refuses one whose values were changed.
     if set(classical.dims) - {"recipe"}:
         raise ValueError(
             f"`compare` takes one data set; this varies along {listed(classical.dims)}."
@@ -75,8 +81,15 @@ def compare(
     for name, value in (used | {"alternative": classical.attrs["alternative"]}).items():
         if asked.get(name, value) != value:
             raise ValueError(f"`classical` was made with {name}={value!r}. Make it with yours.")
-    if str(ci_kind).lower() == "hdr":
-        raise ValueError('A confidence interval has one piece: use ci_kind="hdi" or "eti".')
+    if ci_kind is not None and interval_kind(ci_kind) not in PLAIN_KINDS:
+        raise ValueError(
+            'A confidence interval has one piece and two ends: use ci_kind="hdi" or "eti".'
+        )
+    if keywords.get("transform") is not None or keywords.get("group") not in (None, "posterior"):
+        raise ValueError(
+            "`transform` and `group` would move only the Bayesian answer. Pass posterior draws and "
+            "a classical analysis that are both on the scale that you want."
+        )
     if isinstance(first, NormalInverseGamma):
         keywords.setdefault("var_names", "mu")
     null, prob = used["null"], used["prob"]
@@ -96,7 +109,12 @@ def compare(
                 "Choose with `var_names` and `coords`."
             )
     name = next(iter(summaries.values()))["parameter"].item()
-    ours = along({k: s.assign_coords(parameter=[name]) for k, s in summaries.items()}, "approach")
+    if isinstance(first, NormalInverseGamma) and own_classical and name != "mu":
+        raise ValueError(
+            f"The model's own classical analysis is of the mean, not of {name!r}. Give `classical`."
+        )
+    renamed = {prior: own.assign_coords(parameter=[name]) for prior, own in summaries.items()}
+    ours, account = along(renamed, "approach")
     ours = ours.isel(parameter=0).rename(median="estimate")
     methods = np.atleast_1d(classical["recipe"].values).tolist()
 
@@ -116,15 +134,10 @@ def compare(
             "null": null,
             "ci_prob": prob,
         },
-        {
-            **classical.attrs,
-            RESULT: "comparison",
-            "ci_kind": ours.attrs["ci_kind"],
-            "parameter": name,
-        },
     )
     result["excludes_null"] = outside = excludes(result)
     result["disagree"] = bool(
         (outside.values[is_bayesian, None] != outside.values[~is_bayesian]).any()
     )
-    return result
+    alternative = classical.attrs["alternative"]
+    return account.but("comparison", alternative=alternative, parameter=name).on_columns(result)

@@ -3,8 +3,9 @@
 Gelman et al. (2013), Bayesian Data Analysis, chapters 2 and 3.
 """
 
+import re
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -12,14 +13,40 @@ import numpy as np
 import xarray as xr
 from scipy import stats
 
+from ..display.numbers import as_given, typeset
 from ..inputs.containers import ExactModel, Labelled
-from .classical import classical_estimate, classical_proportion
+from ..inputs.labels import index_of, row_labels, subset, texts
+from .classical import classical_estimate, classical_proportion, poisson_rate
 from .validation import parts, refuse_excess, swept
+
+_MOST_DESCRIBED = 30
+_MEAN = "the mean of {} new observations"
 
 
 def _law(name: str, family: Callable[..., Any], *parameters: xr.DataArray) -> Labelled:
     arrays = xr.broadcast(*parameters)
     return Labelled(family(*(array.values[()] for array in arrays)), arrays[0].rename(name))
+
+
+def _of(subject: str, size: xr.DataArray, law: Labelled) -> Labelled:
+    """Say what a prediction is of. `subject` has a blank for the size of the new sample."""
+    sizes = np.unique(size)
+    if len(sizes) > 1 or sizes[0] != 1 or subject != _MEAN:
+        words = subject.format(as_given(sizes[0]) if len(sizes) == 1 else "each row's number of")
+        law.like = law.like.assign_attrs(
+            subject=words.replace(" 1 new trials", " 1 new trial").replace(
+                " 1 new units", " 1 new unit"
+            )
+        )
+    return law
+
+
+def _by_row(words: list[str], rows: list[str]) -> str:
+    if len(set(words)) == 1:
+        return words[0]
+    named = [f"{own} for {row}" for own, row in zip(words, rows, strict=True)]
+    rest = len(named) - _MOST_DESCRIBED
+    return "; ".join(named[:_MOST_DESCRIBED] + ([f"and {rest:,} more"] if rest > 0 else []))
 
 
 def _gamma(shape: Any, rate: Any) -> Any:
@@ -40,9 +67,10 @@ class Conjugate(ExactModel):
     `prior` and `posterior` are distributions, or dicts of them where there are two parameters.
     """
 
-    #: The size of the new sample that `predictive()` speaks of unless told.
+    #: The size of the new sample that `predictive()` speaks of by default.
     usual_size: Any = 1
     words: ClassVar[tuple[str, str, str]]
+    parameter: ClassVar[str] = "rate"
 
     @property
     @abstractmethod
@@ -68,14 +96,28 @@ class Conjugate(ExactModel):
     def classical(self, **keywords: Any) -> xr.Dataset:
         """The classical analysis of the same data. Takes `null`, `prob` and `alternative`."""
 
-    def described(self) -> tuple[str, str, str]:
-        """The likelihood, the prior and the data, in words."""
-        values = {
-            name: "/".join(f"{v:g}" for v in dict.fromkeys(value.values.flat))
-            for name, value in vars(self).items()
-        }
-        model, prior, data = (words.format_map(values) for words in self.words)
+    def described(self, coords: Mapping[Hashable, Any] | None = None) -> tuple[str, str, str]:
+        """The likelihood, the prior and the data, in words, for the rows that `coords` keeps."""
+        first = next(iter(vars(self).values()))
+        numbers = first.copy(data=np.arange(first.size).reshape(first.shape))
+        kept = subset(numbers.to_dataset(name=" "), coords or {})[" "]
+        rows = row_labels("", [texts(index_of(kept, dim)) for dim in kept.dims])
+        values = {name: own.values.ravel()[kept.values.ravel()] for name, own in vars(self).items()}
+        each = [{name: as_given(own[i]) for name, own in values.items()} for i in range(len(rows))]
+        model, prior, data = (
+            _by_row(
+                [self._worded(words, own) for own in each], [self.parameter + row for row in rows]
+            )
+            for words in self.words
+        )
         return model, prior, data
+
+    def _worded(self, words: str, values: dict[str, str]) -> str:
+        flat = values.get("spread") == "inf" and "{spread}" in words
+        text = (
+            "flat on mu" if flat else words.format_map({n: typeset(v) for n, v in values.items()})
+        )
+        return re.sub(r"(?<![\d.])1 (success|trial)(es|s)", r"1 \1", text)
 
     @property
     def proper(self) -> bool:
@@ -123,7 +165,9 @@ class BetaBinomial(Conjugate):
         return _law("rate", stats.beta, *self._updated)
 
     def predictive(self, n_new: Any = None) -> Labelled:
-        return _law("new_successes", stats.betabinom, self._size(n_new).astype(int), *self._updated)
+        size = self._size(n_new).astype(int)
+        law = _law("new_successes", stats.betabinom, size, *self._updated)
+        return _of("the count of successes in {} new trials", size, law)
 
     def plug_in(self, n_new: Any = None) -> Labelled:
         _need_data(self.trials)
@@ -160,8 +204,9 @@ class GammaPoisson(Conjugate):
 
     def predictive(self, n_new: Any = None) -> Labelled:
         rate = self.rate + self.exposure
-        share = rate / (rate + self._size(n_new, "positive"))
-        return _law("new_count", stats.nbinom, self.shape + self.count, share)
+        size = self._size(n_new, "positive")
+        law = _law("new_count", stats.nbinom, self.shape + self.count, rate / (rate + size))
+        return _of("the count in {} new units of exposure", size, law)
 
     def plug_in(self, n_new: Any = None) -> Labelled:
         _need_data(self.exposure)
@@ -175,15 +220,14 @@ class GammaPoisson(Conjugate):
         )
 
     def classical(self, **keywords: Any) -> xr.Dataset:
-        _need_data(self.count)
-        return classical_estimate(
-            self.count / self.exposure, self.count**0.5 / self.exposure, **keywords
-        )
+        _need_data(self.exposure)
+        return poisson_rate(self.count, self.exposure, **keywords)
 
 
 @dataclass(frozen=True, eq=False)
 class NormalKnownVariance(Conjugate):
     words = "normal with sd {sigma}", "mu ~ Normal({centre}, sd {spread})", "n = {n}, mean {mean}"
+    parameter = "mu"
     n: xr.DataArray
     mean: xr.DataArray
     sigma: xr.DataArray
@@ -212,7 +256,8 @@ class NormalKnownVariance(Conjugate):
 
     def predictive(self, n_new: Any = None) -> Labelled:
         centre, variance = self._updated
-        return _law("y", stats.norm, centre, (variance + self.noise_variance(n_new)) ** 0.5)
+        law = _law("y", stats.norm, centre, (variance + self.noise_variance(n_new)) ** 0.5)
+        return _of(_MEAN, self._size(n_new, "positive"), law)
 
     def plug_in(self, n_new: Any = None) -> Labelled:
         return _law("y", stats.norm, self.mean, self.noise_variance(n_new) ** 0.5)
@@ -231,6 +276,7 @@ class NormalInverseGamma(Conjugate):
         "variance ~ InvGamma({shape}, {scale}), mu ~ Normal({centre}, variance / {strength})",
         "n = {n}, mean {mean}, sd {sd}",
     )
+    parameter = "mu"
     n: xr.DataArray
     mean: xr.DataArray
     sd: xr.DataArray
@@ -271,7 +317,8 @@ class NormalInverseGamma(Conjugate):
     def predictive(self, n_new: Any = None) -> Labelled:
         centre, strength, shape, scale = self._updated
         variance = scale / shape * (1 / strength + 1 / self._size(n_new, "positive"))
-        return _law("y", stats.t, 2 * shape, centre, variance**0.5)
+        law = _law("y", stats.t, 2 * shape, centre, variance**0.5)
+        return _of(_MEAN, self._size(n_new, "positive"), law)
 
     def plug_in(self, n_new: Any = None) -> Labelled:
         return _law("y", stats.norm, self.mean, self.sd / self._size(n_new, "positive") ** 0.5)
@@ -288,7 +335,7 @@ def beta_binomial(successes: Any, trials: Any, prior: Any = (1, 1)) -> BetaBinom
     """A rate from `successes` in `trials`, under the prior Beta(a, b).
 
     The model has `prior` and `posterior`, and `predictive(n_new)` and `plug_in(n_new)` for the
-    successes in `n_new` new trials (as many as before, unless told). Any argument may be a list or
+    successes in `n_new` new trials (as many as before, by default). Any argument may be a list or
     a DataArray, which gives labelled results.
     """
     a, b = parts(prior, "a", "b")
@@ -307,7 +354,7 @@ def beta_binomial(successes: Any, trials: Any, prior: Any = (1, 1)) -> BetaBinom
 def gamma_poisson(count: Any, exposure: Any, prior: Any) -> GammaPoisson:
     """A rate from a total `count` over an `exposure`, under the prior Gamma(shape, rate).
 
-    `predictive(n_new)` is the count over a new exposure of `n_new` (1 unless told). Otherwise as
+    `predictive(n_new)` is the count over a new exposure of `n_new` (1 by default). Otherwise as
     `beta_binomial`.
     """
     shape, rate = parts(prior, "shape", "rate")
@@ -327,7 +374,7 @@ def normal_known_variance(
     """A mean from the `mean` of `n` observations with known sd `sigma`.
 
     The prior is Normal(centre, sd); the default is flat. For an estimate with its standard error,
-    give n=1. `predictive(n_new)` is the mean of `n_new` new observations (1 unless told).
+    give n=1. `predictive(n_new)` is the mean of `n_new` new observations (1 by default).
     Otherwise as `beta_binomial`.
     """
     centre, spread = parts(prior, "centre", "sd")

@@ -7,10 +7,12 @@ import xarray as xr
 from scipy import stats
 
 from ..inputs.arguments import one_level
+from ..inputs.options import DEFAULT_PROB
 from ..inputs.select import select
+from ..inputs.types import Kind
 from ..messages import choice
-from ..results.labelling import RESULT
-from ..stats.intervals import DEFAULT_PROB, interval
+from ..results.account import Account
+from ..stats.intervals import interval
 from .classical import PROPORTION_METHODS, proportion_limits
 from .conjugate import beta_binomial
 from .validation import refuse_excess, swept
@@ -25,7 +27,7 @@ def long_run_coverage(
     prob: float = DEFAULT_PROB,
     *,
     prior: Any = (1, 1),
-    kind: str = "eti",
+    kind: Kind = "eti",
     n_new: int | None = None,
     successes: int | None = None,
 ) -> xr.DataArray:
@@ -45,7 +47,7 @@ def long_run_coverage(
     kind : {"eti", "hdi"}, default "eti"
         The Beta prior and the kind of interval, for the last two methods.
     n_new : int, optional
-        As many as `trials` unless told.
+        As many as `trials` by default.
     successes : int, optional
         Judge the interval that this result gave, not the recipe over all results.
     """
@@ -79,5 +81,5 @@ def long_run_coverage(
         return chance @ (later.cdf(upper) - later.cdf(lower - 1))
 
     coverage = rate.copy(data=np.vectorize(covered, otypes=[float])(rate.values)).rename("coverage")
-    attrs = {RESULT: "long_run_coverage", "method": method, "trials": int(n)}
-    return coverage.assign_coords(ci_prob=prob).drop_attrs().assign_attrs(attrs)
+    details = {"method": method, "trials": int(n), "successes": successes}
+    return Account("long_run_coverage", details).on_variables(coverage.assign_coords(ci_prob=prob))

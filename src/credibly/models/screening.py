@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 from scipy import stats
 
-from ..results.labelling import RESULT
+from ..results.account import Account
 from .validation import swept
 
 _RESULTS = {"+": True, "-": False, "−": False, "positive": True, "negative": False}
@@ -78,5 +78,5 @@ def screening(
         "true_negatives": well * specificity,
     }
     coords = test | {"result": ("test", np.where(positive, "positive", "negative"))}
-    attrs = {RESULT: "screening", "population": population}
-    return xr.Dataset(columns, coords, attrs).transpose(..., "test")
+    result = xr.Dataset(columns, coords).transpose(..., "test")
+    return Account("screening", {"population": population}).on_columns(result)

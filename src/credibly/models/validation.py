@@ -1,11 +1,15 @@
 """The numbers that closed-form models take: checked, labelled and broadcast."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
+from ..display.numbers import as_given
+
+#: Where these come first, the count comes second.
+_COUNTED_IN = ("trials", "exposure")
 _RULES: dict[str, tuple[Callable[[np.ndarray], np.ndarray], str]] = {
     "finite": (np.isfinite, "a finite number"),
     "positive": (lambda x: (x > 0) & (x < np.inf), "positive and finite"),
@@ -25,7 +29,9 @@ def swept(**given: tuple[Any, str]) -> list[xr.DataArray]:
     arrays, along = [], None
     for name, (value, rule) in given.items():
         if not isinstance(value, xr.DataArray):
-            values = np.asarray(value)
+            values = np.asarray(
+                np.ma.filled(value.astype(float), np.nan) if np.ma.is_masked(value) else value
+            )
             if values.ndim > 1 or values.dtype.kind not in "biuf":
                 raise ValueError(f"`{name}` takes a number, a list of them, or a DataArray.")
             if values.ndim:
@@ -44,7 +50,20 @@ def swept(**given: tuple[Any, str]) -> list[xr.DataArray]:
     aligned = xr.align(*arrays, join="outer")
     if any(array.isnull().any() for array in aligned):
         raise ValueError("The arguments have different labels along a dim. Give each the same.")
-    return list(xr.broadcast(*aligned))
+    return list(xr.broadcast(*_told_apart(aligned, along)))
+
+
+def _told_apart(arrays: Sequence[xr.DataArray], along: Any) -> Sequence[xr.DataArray]:
+    """Arms of one size would share a label, so they are named as "30 of 100"."""
+    if along is None or along[0] not in _COUNTED_IN or len(set(along[1].tolist())) == len(along[1]):
+        return arrays
+    dim, counts = along[0], arrays[1]
+    if counts.dims != (dim,):
+        return arrays
+    labels = [
+        f"{as_given(k)} of {as_given(n)}" for k, n in zip(counts.values, along[1], strict=True)
+    ]
+    return [own.assign_coords({dim: labels}) if dim in own.dims else own for own in arrays]
 
 
 def parts(prior: Any, *names: str) -> tuple[Any, ...]:

@@ -27,7 +27,7 @@ class Column(NamedTuple):
 
 def notes_column(rows: Sequence[Estimate]) -> Column:
     colors = [row.note_color for row in rows]
-    return Column("note", "Notes", [row.notes for row in rows], colors=colors)
+    return Column("note", "Notes", [row.note_text for row in rows], colors=colors)
 
 
 def flanked(

@@ -8,17 +8,17 @@ import numpy as np
 import xarray as xr
 from arviz_plots import PlotCollection
 
-from ..display.names import literal
+from ..display.names import Naming, literal
 from ..display.numbers import interval_name, level
 from ..inputs.labels import index_of, texts
-from ..inputs.options import Options, takes_options
+from ..inputs.options import DEFAULT_PROB, Options, takes_options
 from ..prediction.coverage import predictive_coverage
 from ..prediction.outcomes import TRAINING
-from ..results.labelling import RESULT
-from ..stats.fits import is_result
-from ..stats.intervals import DEFAULT_PROB
+from ..results.account import is_result, read_account
+from ..wording import read
 from .columns import ROW_HEIGHT
-from .outcomes import OUTCOME_NAMES, check_names, renamed
+from .estimates import trouble_captions
+from .outcomes import OUTCOME_NAMES
 from .render import Size, check_panel_count, render
 from .scene import (
     FAINT,
@@ -85,15 +85,16 @@ def plot_coverage(
     if not is_result(data):
         prob = prob if prob is not None else LEVELS if by is None else DEFAULT_PROB
         data = predictive_coverage(data, prob, kind, by, observed, loo, **options)
-    elif data.attrs[RESULT] != "predictive_coverage":
+    elif read_account(data).kind != "predictive_coverage":
         raise TypeError("Of ready results, this takes that of `predictive_coverage`.")
     elif (
         options or loo or kind != "eti" or any(given is not None for given in (prob, by, observed))
     ):
         raise TypeError("This coverage is finished. Give the options to `predictive_coverage`.")
     variables = dict(data.items()) if isinstance(data, xr.Dataset) else {data.name or "": data}
-    check_names(labels, variables)
-    kind, outcomes = data.attrs["ci_kind"], data.attrs["outcomes"]
+    naming, records = Naming(labels, math=math), read(data)
+    naming.check(variables)
+    kind, outcomes = records.details["ci_kind"], records.details["outcomes"]
     probs = np.atleast_1d(data["ci_prob"].values)
     source = OUTCOME_NAMES[outcomes] + " (optimistic)" * (outcomes == TRAINING)
     grouped = {name: _by_group(own.compute()) for name, own in variables.items()}
@@ -104,7 +105,7 @@ def plot_coverage(
 
     panels = []
     for name, (groups, table) in grouped.items():
-        title = renamed(name, labels, math)
+        title = naming.of_variable(name, records.quantity(str(name)))
         if len(probs) == 1:
             panels.append(_rows(str(name), title, groups, table[:, 0], probs[0], kind))
             continue
@@ -112,7 +113,7 @@ def plot_coverage(
             cell = f"[{group}]" * bool(group)
             panels.append(_calibration(f"{name}{cell}", title + cell, own[probs.argsort()], kind))
     for panel in panels:
-        panel.captions.insert(0, Caption(source))
+        panel.captions = [Caption(source), *panel.captions, *trouble_captions(records.troubles)]
     keys: list[Key] = [
         (Points("key", [], [], MAIN), "observed"),
         (Line("key", [], [], INK, 0.1), "expected"),

@@ -1,6 +1,6 @@
-"""The rows of a summary as plots need them: plain values, and the words for them."""
+"""The rows of a result as figures need them."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..display.names import literal, row_names
-from ..display.numbers import MARKS, RowDigits, brief, even_out, interval_name, probability, typeset
+from ..display.names import Naming, literal
+from ..display.numbers import probability
+from ..display.row import Row
 from ..inputs.options import Options
-from ..inputs.select import as_names, select
+from ..inputs.select import select
 from ..inputs.source import Selection
-from ..marginals.circular import arc_stretches
+from ..inputs.types import Result
+from ..marginals.circular import TURN, arc_stretches
+from ..wording import read
 from .scene import ALERT, MAIN, MUTED, SECOND, Caption, Shape
 
 #: Notes that describe a shape. The others are reasons for doubt.
@@ -28,100 +31,82 @@ ROPE_ALPHA = 0.28
 
 
 @dataclass
-class Estimate:
-    """One row of a summary. `limits` has the axes (level, segment, 2), the widest level first."""
+class Estimate(Row):
+    """A row that reads its widest level, with what only a figure needs."""
 
-    key: str
-    name: str
-    part: str  # The chain, model or prior, if the parameter has several rows.
-    values: Mapping[str, Any]
-    limits: np.ndarray
-    probs: list[float]
-    kind: str
-    circular: bool
     shows_pd: bool = False  # One note speaks only of pd.
 
-    def __getitem__(self, column: str) -> float:
-        return float(self.values.get(column, np.nan))
+    @property
+    def key(self) -> str:
+        return literal(self.text("parameter"))
 
     @property
     def title(self) -> str:
-        return f"{self.name}, {self.part}" if self.part else self.name
+        return f"{self.parameter}, {self.part}" if self.part else self.parameter
 
     @property
     def panel_name(self) -> str:
         return f"{self.key}, {self.part}" if self.part else self.key
 
+    @cached_property
+    def probs(self) -> list[float]:
+        return sorted(self.records.levels, reverse=True)
+
+    @cached_property
+    def nested(self) -> np.ndarray:
+        """The limits with the axes (level, segment, 2), the widest level first."""
+        limits = [self.limits(self.records.levels.index(prob)) for prob in self.probs]
+        return np.reshape(limits, (len(limits), -1, 2))
+
+    @property
+    def kind(self) -> str:
+        return self.records.details["ci_kind"]
+
     @property
     def available(self) -> bool:
-        return not np.isnan(self.limits[0, 0, 0])
+        return not np.isnan(self.nested[0, 0, 0])
 
     @property
-    def rope(self) -> tuple[float, float] | None:
-        return None if np.isnan(self["rope_lower"]) else (self["rope_lower"], self["rope_upper"])
-
-    @property
-    def decision(self) -> str:
-        return str(self.values.get("decision", ""))
-
-    @property
-    def notes(self) -> str:
-        notes = literal(self.values.get("notes", "")).split(", ")
-        return ", ".join(note for note in notes if self.shows_pd or note != "one-sided prior")
+    def note_text(self) -> str:
+        return ", ".join(note for note in self.notes if self.shows_pd or note != "one-sided prior")
 
     @property
     def note_color(self) -> str:
-        return MUTED if set(self.notes.split(", ")) <= _HARMLESS else ALERT
+        return MUTED if set(self.note_text.split(", ")) <= _HARMLESS else ALERT
 
     @property
-    def note_caption(self) -> list[Caption]:
-        return [Caption(self.notes, self.note_color, self.note_color == ALERT)] * bool(self.notes)
-
-    @cached_property
-    def digits(self) -> RowDigits:
-        marks = [self[column] for column in MARKS]
-        return RowDigits(self["median"], self.limits[0].ravel().tolist(), marks, sd=self["sd"])
-
-    @property
-    def interval_name(self) -> str:
-        return interval_name(self.probs[0], self.kind)
-
-    @property
-    def median_text(self) -> str:
-        return typeset(self.digits.number(self["median"]))
-
-    @property
-    def interval_text(self) -> str:
-        return typeset(self.digits.interval(self.limits[0].ravel().tolist()))
-
-    @property
-    def rope_text(self) -> str:
-        return typeset(f"[{brief(self['rope_lower'], 4)}, {brief(self['rope_upper'], 4)}]")
-
-    @property
-    def threshold_text(self) -> str:
-        return typeset(brief(self["threshold"]))
+    def note_captions(self) -> list[Caption]:
+        own = Caption(self.note_text, self.note_color, self.note_color == ALERT)
+        return ([own] if own.text else []) + trouble_captions(self.records.troubles)
 
     def percent(self, share: float) -> str:
-        text = probability(share, self.values.get("n_draws", np.inf), percent=True)
+        text = probability(share, self.draws, percent=True)
         return text and f"{text}%"
-
-    def chance(self, column: str) -> str:
-        return probability(self[column], self.values.get("n_draws", np.inf))
-
-    @cached_property
-    def origin(self) -> float:
-        """Where the circle is cut."""
-        return 0.0 if np.fmax.reduce([*self.limits.flat, self["median"]]) > np.pi else -np.pi
 
     def stretches(self, limits: Any) -> np.ndarray:
         """Intervals as stretches of the axis, shape (k, 2). An arc through the seam makes two."""
         limits = np.reshape(limits, (-1, 2))
         limits = limits[~np.isnan(limits[:, 0])]
-        if not self.circular and (limits[:, 0] <= limits[:, 1]).all():
+        if not self.quantity.period and (limits[:, 0] <= limits[:, 1]).all():
             return limits
-        found = arc_stretches(limits, self.origin)
+        turn = self.quantity.period or TURN
+        origin = (
+            0.0 if np.fmax.reduce([*self.nested.flat, self["median"]]) > turn / 2 else -turn / 2
+        )
+        found = arc_stretches(limits, origin, turn)
         return found[~np.isnan(found[:, 0])]
+
+
+def estimates_of(result: Result, naming: Naming) -> list[Estimate]:
+    records = read(result)
+    rows = Estimate.all_of(records, naming, int(np.argmax(records.levels)))
+    for row in rows:
+        row.part = row.part.removeprefix("prior: ")
+    return rows
+
+
+def trouble_captions(troubles: Sequence[str], fit: str = "") -> list[Caption]:
+    return [Caption(f"{fit}: {own}" if fit else own, ALERT, True) for own in troubles]
 
 
 def selected(data: Any, options: Options) -> tuple[Selection, Options]:
@@ -131,60 +116,11 @@ def selected(data: Any, options: Options) -> tuple[Selection, Options]:
     return selection, options | Options(var_names=names, filter_vars=None)
 
 
-def by_row(result: xr.Dataset, dims: list[str]) -> list[dict[str, Any]]:
-    """A result's variables and coords, row by row, with the first of `dims` slowest."""
-    sizes = {dim: result.sizes[dim] for dim in dims}
+def curves_of(result: xr.Dataset) -> list[dict[str, Any]]:
+    """The columns of a `density` or a `rope_curve`, in the order of its summary's rows."""
+    sizes = {dim: result.sizes[dim] for dim in ("parameter", "chain") if dim in result.dims}
     columns = {}
-    for name, variable in result.variables.items():
-        rest = {dim: size for dim, size in variable.sizes.items() if dim not in dims}
-        values = variable.set_dims(sizes | rest).values
-        columns[str(name)] = values.reshape(-1, *rest.values())
+    for name, variable in result.compute().variables.items():
+        rest = {dim: size for dim, size in variable.sizes.items() if dim not in sizes}
+        columns[str(name)] = variable.set_dims(sizes | rest).values.reshape(-1, *rest.values())
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-
-def row_dims(result: xr.Dataset) -> list[str]:
-    return [dim for dim in ("parameter", "prior", "chain") if dim in result.dims]
-
-
-def _part_name(dim: str, label: Any, power_scaled: bool) -> str:
-    if dim == "chain":
-        return f"chain {literal(label)}"
-    return f"prior power {brief(label)}" if power_scaled else literal(label)
-
-
-def estimates_of(
-    summary: xr.Dataset,
-    labels: Mapping[str, str] | None,
-    labeller: Any,
-    math: bool,
-    circular: Any = (),
-) -> list[Estimate]:
-    if "parameter" not in summary.dims:
-        summary = summary.expand_dims("parameter")
-    for dim in ("ci_prob", "segment"):
-        if dim not in summary.dims:
-            limits = {end: summary[end].expand_dims(dim) for end in ("ci_lower", "ci_upper")}
-            summary = summary.drop_vars([dim], errors="ignore").assign(limits)
-    summary = summary.isel(ci_prob=np.argsort(-summary["ci_prob"].values))
-    summary = summary.transpose(..., "ci_prob", "segment")
-    dims, probs = row_dims(summary), summary["ci_prob"].values.tolist()
-    rows, names = by_row(summary, dims), row_names(summary, labels, labeller, math)
-    found = []
-    for i, row in enumerate(rows):
-        if "decision" in row:
-            row["decision"] = np.ravel(row["decision"])[0]
-        part = ", ".join(_part_name(dim, row[dim], "pareto_k" in row) for dim in dims[1:])
-        found.append(
-            Estimate(
-                key=literal(row["parameter"]),
-                name=names[i * len(names) // len(rows)],
-                part=part,
-                values=row,
-                limits=np.stack([row["ci_lower"], row["ci_upper"]], axis=-1),
-                probs=probs,
-                kind=summary.attrs.get("ci_kind", "interval"),
-                circular=circular is True or row.get("variable") in as_names(circular or ()),
-            )
-        )
-    even_out((estimate.values.get("variable"), estimate.digits) for estimate in found)
-    return found

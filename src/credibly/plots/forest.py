@@ -8,15 +8,16 @@ from typing import Any, Unpack
 import numpy as np
 from arviz_plots import PlotCollection
 
-from ..display.names import check_labels, literal
+from ..display.names import Naming, literal
 from ..display.numbers import interval_name
 from ..inputs.arguments import levels
-from ..inputs.containers import is_several_fits
-from ..inputs.options import Options, takes_options
-from ..stats.fits import is_result, summarise_each, summarised
-from ..stats.intervals import DEFAULT_PROB
+from ..inputs.options import DEFAULT_PROB, Options, takes_options
+from ..inputs.types import Kind, Levels
+from ..messages import spelt
+from ..results.account import is_result
+from ..stats.fits import is_several, summarise_each, summarised
 from .columns import Column, flanked, notes_column
-from .estimates import DECISION_LOOKS, ROPE_ALPHA, Estimate, estimates_of
+from .estimates import DECISION_LOOKS, ROPE_ALPHA, Estimate, estimates_of, trouble_captions
 from .intervals import axis_limits, interval_marks, stroke_width
 from .render import Size, render
 from .scene import FAINT, INK, MAIN, MUTED, Area, Axis, Key, Line, Mark, Panel, Points, box, strokes
@@ -29,8 +30,8 @@ _APART = 0.45
 @takes_options
 def plot_forest(
     data: Any,
-    ci_prob: Any = DEFAULT_PROB,
-    ci_kind: str = "hdi",
+    ci_prob: Levels | None = None,
+    ci_kind: Kind | None = None,
     null: Any = None,
     threshold: Any = None,
     rope: Any = None,
@@ -53,7 +54,8 @@ def plot_forest(
         Anything that `summary` takes; a dict of whole fits, by the model's name; or the result of
         `summary` or `sensitivity`.
     ci_prob, ci_kind, null, threshold, rope
-        As in `summary`. Several levels nest, and the widest is printed and decides.
+        As in `summary`. The level is 0.95 by default. Several nest, and the widest is printed and
+        decides.
     inner_prob : float or None, default 0.5
         The level of the thick interval inside a single `ci_prob`.
     labels, labeller, math, backend, figsize
@@ -64,30 +66,40 @@ def plot_forest(
     arviz_plots.PlotCollection
         With the panels "labels", "forest" and "estimates".
     """
-    fits = data if is_several_fits(data) else {"": data}
-    given = {"null": null, "threshold": threshold, "rope": rope}
+    fits = data if is_several(data) else {"": data}
+    given = {
+        "ci_prob": ci_prob,
+        "ci_kind": ci_kind,
+        "null": null,
+        "threshold": threshold,
+        "rope": rope,
+    }
     keywords: dict[str, Any] = {k: v for k, v in given.items() if v is not None} | dict(options)
-    prob = levels(ci_prob, "ci_prob")
-    if any(map(is_result, fits.values())):
-        keywords |= {"ci_prob": ci_prob} if prob.tolist() != DEFAULT_PROB else {}
-        keywords |= {"ci_kind": ci_kind} if ci_kind != "hdi" else {}
-    else:
+    if not any(map(is_result, fits.values())):
+        prob = levels(keywords.get("ci_prob", DEFAULT_PROB), "ci_prob")
         if inner_prob is not None and not prob.ndim and levels(inner_prob, "inner_prob") < prob:
             prob = np.array([prob, inner_prob])
-        keywords |= {"ci_prob": prob, "ci_kind": ci_kind, "diagnostics": False}
+        keywords |= {"ci_prob": prob, "diagnostics": False}
     found: dict[Any, Any]
     found = summarise_each(fits, **keywords) if fits is data else {"": summarised(data, **keywords)}
     _check_summaries(list(found.values()))
-    check_labels(labels, *found.values())
+    naming = Naming(labels, labeller, math)
+    models = {literal(model): estimates_of(own, naming) for model, own in found.items()}
+    naming.check(name for rows in models.values() if rows for name in rows[0].records.known_names)
 
-    by_parameter: dict[tuple[str, int], list[Estimate]] = {}
-    for model, own in found.items():
+    by_parameter: dict[tuple[str, str, int], list[Estimate]] = {}
+    captions = []
+    for model, rows in models.items():
         repeats: Counter[tuple[str, str]] = Counter()
-        for row in estimates_of(own.compute(), labels, labeller, math, options.get("circular")):
+        captions += trouble_captions(rows[0].records.troubles if rows else [], model)
+        for row in rows:
             repeats[row.key, row.part] += 1
-            by_parameter.setdefault((row.key, repeats[row.key, row.part]), []).append(row)
-            row.part = ", ".join(filter(None, (literal(model), row.part)))
+            by_parameter.setdefault(
+                (row.key, row.parameter, repeats[row.key, row.part]), []
+            ).append(row)
+            row.part = ", ".join(filter(None, (model, row.part)))
     panels, keys = _forest(list(by_parameter.values()), null is not None)
+    panels[1].captions = captions
     return render(panels, backend, keys=keys, col_wrap=3, figsize=figsize)
 
 
@@ -100,7 +112,8 @@ def _check_summaries(summaries: list[Any]) -> None:
     if not 0 < count <= MOST_ROWS:
         raise ValueError(
             f"This forest would have {count:,} rows, and it can have 1 to {MOST_ROWS:,}. "
-            "Select with `var_names` or `coords`, or filter the result of `summary` and pass that."
+            f"Select with {spelt('var_names')} or {spelt('coords')}, or filter the result of "
+            "`summary` and pass that."
         )
 
 
@@ -108,7 +121,7 @@ def _forest(groups: list[list[Estimate]], null_given: bool) -> tuple[list[Panel]
     rows = [row for group in groups for row in group]
     apart = _APART * (len(rows) > len(groups))
     heights = -np.arange(len(rows)) - apart * np.arange(len(groups)).repeat(list(map(len, groups)))
-    own = np.concatenate([np.append(row.stretches(row.limits[0]), row["median"]) for row in rows])
+    own = np.concatenate([np.append(row.stretches(row.nested[0]), row["median"]) for row in rows])
     references = [row.stretches(row.rope or []) for row in rows]
     references += [np.array([row["threshold"], row["null"]]) for row in rows]
     limits = axis_limits(own, np.concatenate([ends.ravel() for ends in references]))
@@ -117,7 +130,7 @@ def _forest(groups: list[list[Estimate]], null_given: bool) -> tuple[list[Panel]
 
     decided, parts = any(row.rope for row in rows), list(dict.fromkeys(row.part for row in rows))
     looks = [
-        DECISION_LOOKS.get(row.decision, (INK, "circle", False))
+        DECISION_LOOKS.get(row.text("decision"), (INK, "circle", False))
         if decided
         else (f"C{parts.index(row.part) % 10}", "circle", False)
         for row in rows
@@ -126,7 +139,7 @@ def _forest(groups: list[list[Estimate]], null_given: bool) -> tuple[list[Panel]
         alike = [i for i, other in enumerate(looks) if other == look]
         plot.marks += interval_marks([rows[i] for i in alike], heights[alike], limits, look)
 
-    names = [row.name if i == 0 else "" for group in groups for i, row in enumerate(group)]
+    names = [row.parameter if i == 0 else "" for group in groups for i, row in enumerate(group)]
     left = [Column("label", "Parameter", names), Column("part", "", [row.part for row in rows])]
     ink = INK if decided or len(parts) > 1 else MAIN
     return flanked(plot, heights, left, _columns(groups)), _keys(rows, plot.marks, ink)
@@ -171,7 +184,7 @@ def _references(
 
 def _columns(groups: list[list[Estimate]]) -> list[Column]:
     rows = [row for group in groups for row in group]
-    thresholds = {row.threshold_text for row in rows} - {""}
+    thresholds = {row.shown("threshold", "given") for row in rows} - {""}
     above = thresholds.pop() if len(thresholds) == 1 else "threshold"
     changes = [
         "depends on it" if i == 0 and row["decision_changes"] == 1 else ""
@@ -179,13 +192,20 @@ def _columns(groups: list[list[Estimate]]) -> list[Column]:
         for i, row in enumerate(group)
     ]
     return [
-        Column("estimate", "Median", [row.median_text for row in rows], "right"),
-        Column("limits", rows[0].interval_name, [row.interval_text for row in rows]),
+        Column("estimate", "Median", [row.shown("median") for row in rows], "right"),
         Column(
-            "p_greater", f"P(above {above})", [row.chance("p_greater") for row in rows], "right"
+            "limits",
+            interval_name(rows[0].probs[0], rows[0].kind),
+            [row.interval() for row in rows],
+        ),
+        Column(
+            "p_greater",
+            f"P(above {above})",
+            [row.shown("p_greater", "probability") for row in rows],
+            "right",
         ),
         Column("p_rope", "In ROPE", [row.percent(row["p_rope"]) for row in rows], "right"),
-        Column("decision", "Decision", [row.decision for row in rows]),
+        Column("decision", "Decision", [row.text("decision") for row in rows]),
         Column("decision_changes", "Prior", changes),
         notes_column(rows),
     ]
@@ -200,7 +220,7 @@ def _keys(rows: Sequence[Estimate], marks: Sequence[Mark], ink: str) -> list[Key
     for mark in {mark.role: mark for mark in marks}.values():
         if mark.role in ("rope", "threshold") and isinstance(mark, Area | Line) and np.size(mark.x):
             keys.append((mark, "ROPE" if mark.role == "rope" else mark.role))
-    decisions = {row.decision for row in rows}
+    decisions = {row.text("decision") for row in rows}
     return keys + [
         (Points("key", [], [], *look), decision)
         for decision, look in DECISION_LOOKS.items()

@@ -38,7 +38,7 @@ def interval_marks(
     marks: list[Mark] = []
     levels = max(len(row.probs) for row in rows)
     for level in range(levels):
-        own = [row.stretches(row.limits[level : level + 1]) for row in rows]
+        own = [row.stretches(row.nested[level : level + 1]) for row in rows]
         ends, y = np.concatenate(own), heights.repeat([len(stretches) for stretches in own])
         role, x = "inner_interval" if level else "interval", strokes(*ends.clip(low, high).T)
         marks.append(Line(role, x, strokes(y, y), color, stroke_width(level, levels)))
@@ -52,6 +52,6 @@ def interval_marks(
             split = np.repeat([len(s) > 1 for s in own], [len(s) for s in own])
             single = split & (ends[:, 0] == ends[:, 1])
             marks.append(Points("single_value", ends[single, 0], y[single], color, size=0.25))
-    medians = np.array([row["median"] for row in rows])
+    medians = np.array([row["median" if "median" in row.records else "estimate"] for row in rows])
     finite = np.isfinite(medians)
     return [*marks, Points("median", medians[finite], heights[finite], color, shape, hollow, 0.55)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..messages import spelt
 from .lettering import LEADING, SMALL, TITLE, widest, width_of, wrapped
 from .scene import Caption, Key, Panel
 from .ticks import Ticks, ticks_of
@@ -63,7 +64,8 @@ def lay_out(
         frames = frames * (1 + growth * elastic)
         if (frames[elastic] < np.minimum(_LEAST_FRAME, [p.height for p in panels]).min()).any():
             raise ValueError(
-                "`figsize` leaves no room for the panels beside their text. Give a larger one, "
+                f"{spelt('figsize')} leaves no room for the panels beside their text. Give a "
+                "larger one, "
                 "draw fewer parameters, or lower matplotlib's rcParams['font.size']."
             )
         sheet = _arranged(panels, frames, columns, keys)

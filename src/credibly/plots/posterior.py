@@ -6,13 +6,14 @@ from typing import Any, Unpack
 import numpy as np
 from arviz_plots import PlotCollection
 
-from ..display.names import check_labels
-from ..display.numbers import brief, typeset
-from ..inputs.options import Options, takes_options
+from ..display.names import Naming
+from ..display.numbers import brief, interval_name, typeset
+from ..display.words import given
+from ..inputs.options import DEFAULT_PROB, Options, takes_options
+from ..inputs.types import Kind
 from ..stats.density import density_of
-from ..stats.intervals import DEFAULT_PROB
 from ..stats.summary import summary
-from .estimates import ROPE_ALPHA, Estimate, by_row, estimates_of, row_dims, selected
+from .estimates import ROPE_ALPHA, Estimate, curves_of, estimates_of, selected
 from .intervals import axis_limits, interval_marks
 from .lettering import width_of
 from .render import Size, check_panel_count, render
@@ -29,7 +30,7 @@ _NEGLIGIBLE = 0.01
 def plot_posterior(
     data: Any,
     ci_prob: Any = DEFAULT_PROB,
-    ci_kind: str = "hdi",
+    ci_kind: Kind | None = None,
     null: Any = None,
     threshold: Any = None,
     rope: Any = None,
@@ -75,13 +76,13 @@ def plot_posterior(
     selection, options = selected(data, options)
     check_panel_count(selection.size)
     found = summary(data, ci_prob, ci_kind, null, threshold, rope, False, **options).compute()
-    check_labels(labels, found)
-    rows = estimates_of(found, labels, labeller, math, options.get("circular"))
-    shapes = density_of(selection, rows[0].probs[0], rows[0].kind, quiet=True).compute()
+    rows = estimates_of(found, naming := Naming(labels, labeller, math))
+    naming.check(rows[0].records.known_names)
+    shapes = density_of(selection, rows[0].probs[0], rows[0].kind, quiet=True)
     size = (26.0, 10.0) if len(rows) == 1 else (19.5, 7.0)
     panels = [
         _panel(row, shape, null is not None, *size)
-        for row, shape in zip(rows, by_row(shapes, row_dims(shapes)), strict=True)
+        for row, shape in zip(rows, curves_of(shapes), strict=True)
     ]
     return render(panels, backend, col_wrap=col_wrap, figsize=figsize)
 
@@ -94,11 +95,11 @@ def _panel(
     )
     if not row.available:
         panel.x.kind, panel.x.categories = "categories", [""]
-        panel.captions = [Caption("no estimate"), *row.note_caption]
+        panel.captions = [Caption("no estimate"), *row.note_captions]
         return panel
     has_threshold = not np.isnan(row["threshold"])
     row.shows_pd = null_given or not (row.rope or has_threshold or "constant" in row.notes)
-    interval, band = row.stretches(row.limits[0]), row.stretches(row.rope or [])
+    interval, band = row.stretches(row.nested[0]), row.stretches(row.rope or [])
     lines = {"threshold": row["threshold"], "null": row["null"] if row.shows_pd else np.nan}
     # A null that nobody gave is drawn only if it falls among the values.
     wanted = [*band.flat, row["threshold"], row["null"] if null_given else np.nan]
@@ -138,23 +139,28 @@ def _panel(
 
 def _captions(row: Estimate, shape: Mapping[str, Any]) -> list[Caption]:
     def stated(side: str, value: float, column: str) -> Caption:
-        chance = row.chance(column)
+        chance = row.shown(column, "probability")
         relation = f"{chance[0]} {chance[1:]}" if chance[0] in "<>" else f"= {chance}"
-        return Caption(f"P({side} {typeset(brief(value))}) {relation}")
+        return Caption(f"P({side} {given(value)}) {relation}")
 
-    captions = [Caption(f"median {row.median_text}, {row.interval_name} {row.interval_text}")]
+    captions = [
+        Caption(
+            f"median {row.shown('median')}, {interval_name(row.probs[0], row.kind)} "
+            f"{row.interval()}"
+        )
+    ]
     if "constant" in row.notes:
-        captions = [Caption(f"always {row.median_text}")]
-    if row.shows_pd:
+        captions = [Caption(f"always {row.shown('median')}")]
+    if row.shows_pd and row.has("pd"):
         captions.append(stated("below" if row["pd_side"] < 0 else "above", row["null"], "pd"))
     if not np.isnan(row["threshold"]):
         captions.append(stated("above", row["threshold"], "p_greater"))
     if row.rope:
         sides = {"below": "p_below_rope", "in": "p_rope", "above": "p_above_rope"}
         captions += [
-            Caption(f"ROPE {row.rope_text}: {row.decision}"),
+            Caption(f"ROPE {row.rope_text}: {row.text('decision')}"),
             Caption(", ".join(f"{row.percent(row[c])} {side}" for side, c in sides.items())),
         ]
     if shape["left_out"] > _NEGLIGIBLE:
         captions.append(Caption(f"{row.percent(shape['left_out'])} lies beyond the plot", MUTED))
-    return captions + row.note_caption
+    return captions + row.note_captions

@@ -9,19 +9,21 @@ import pandas as pd
 from arviz_plots import PlotCollection
 from matplotlib.dates import date2num
 
-from ..display.names import literal, marked
+from ..display.names import Naming, literal, marked
 from ..display.numbers import interval_name
 from ..inputs.arguments import levels
 from ..inputs.containers import groups_of
 from ..inputs.labels import index_of, matched, texts
 from ..inputs.options import Options, takes_options
 from ..inputs.source import Source
+from ..marginals.kinds import PLAIN_KINDS
 from ..messages import choice
 from ..prediction.intervals import predictive_options
 from ..prediction.outcomes import covariate, with_outcomes
 from ..stats.summary import summary
-from .estimates import selected
-from .outcomes import OUTCOME_NAMES, check_names, renamed
+from ..wording import read
+from .estimates import selected, trouble_captions
+from .outcomes import OUTCOME_NAMES
 from .render import Size, check_panel_count, render
 from .scene import ALERT, INK, MAIN, Area, Axis, Caption, Key, Line, Panel, Points, padded, strokes
 
@@ -83,7 +85,7 @@ def plot_predictive(
     arviz_plots.PlotCollection
         With the dim `panel`.
     """
-    probs, kind = np.sort(levels(prob).ravel())[::-1], choice("`kind`", kind, ("eti", "hdi"))
+    probs, kind = np.sort(levels(prob).ravel())[::-1], choice("`kind`", kind, PLAIN_KINDS)
     usual = predictive_options(data, options)
     stored = "observed_data" in groups_of(data) and usual.get("group") != "predictions"
     if observed is False or (observed is None and not stored):
@@ -97,11 +99,13 @@ def plot_predictive(
     alongs = [_along(data, source, x, options.get("group")) for source in selection]
     pairs = list(zip(selection, alongs, strict=True))
     check_panel_count(sum(source.size // len(along.at) for source, along in pairs))
-    check_names(labels, [*(s.name for s in selection), *(along.axis.label for along in alongs)])
+    naming = Naming(labels, math=math)
+    naming.check([*(s.name for s in selection), *(along.axis.label for along in alongs)])
     found = summary(data, probs, kind, diagnostics=False, **options).compute()
     if (found["ci_lower"] > found["ci_upper"]).any():
         raise ValueError("A band cannot wrap round the circle. Use `plot_forest` with `circular`.")
 
+    troubles = trouble_captions(read(found).troubles)
     panels, widest = [], interval_name(probs[0], kind)
     for source, along in pairs:
         own = found.isel(parameter=found["variable"].values == str(source.name))
@@ -110,10 +114,15 @@ def plot_predictive(
             own[name].values.reshape(source.size, -1) for name in ("ci_lower", "ci_upper", "median")
         ]
         table = np.column_stack([*columns, outcomes[source.rows]])
-        along.axis.label = renamed(along.axis.label, labels, math)
+        along.axis.label = naming.of_variable(along.axis.label)
         for name, title, rows in _facets(source, along.dim, labeller, math):
             panel = _panel(table[rows], along, len(probs), widest)
-            panel.name, panel.title, panel.y.label = name, title, renamed(source.name, labels, math)
+            panel.name, panel.title, panel.y.label = (
+                name,
+                title,
+                naming.of_variable(source.name, source.quantity),
+            )
+            panel.captions += troubles
             panels.append(panel)
     if col_wrap is None and len(panels) <= 3 and panels[0].width == _WIDE:
         col_wrap = 1

@@ -11,6 +11,7 @@ import xarray as xr
 from arviz_base import rcParams
 from arviz_plots import PlotCollection
 
+from ..messages import spelt
 from .dialects import dialect_of
 from .layout import lay_out
 from .scene import Key, Panel
@@ -18,8 +19,9 @@ from .scene import Key, Panel
 Size = tuple[float, float]
 
 
-def check_panel_count(count: int, remedy: str = "`var_names` or `coords`") -> None:
+def check_panel_count(count: int, remedy: str = "") -> None:
     """Called before anything is computed."""
+    remedy = remedy or f"{spelt('var_names')} or {spelt('coords')}"
     most = rcParams["plot.max_subplots"]
     if most is not None and count > most:
         raise ValueError(
@@ -81,7 +83,7 @@ def _checked_size(figsize: Any) -> np.ndarray:
     size = np.asarray(figsize)
     if size.shape != (2,) or size.dtype.kind not in "iuf" or not ((size > 0) & (size < 600)).all():
         raise ValueError(
-            f"`figsize` is (width, height) in inches, such as (7, 4); got {figsize!r}."
+            f"{spelt('figsize')} is (width, height) in inches, such as (7, 4); got {figsize!r}."
         )
     return size
 

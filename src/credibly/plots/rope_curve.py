@@ -6,15 +6,18 @@ from typing import Any, Unpack
 import numpy as np
 from arviz_plots import PlotCollection
 
-from ..display.names import check_labels
-from ..display.numbers import RowDigits, brief, typeset
+from ..display.names import Naming
+from ..display.numbers import RowDigits, interval_name, typeset
+from ..display.words import given
 from ..inputs.arguments import nulls, one_level, ropes
-from ..inputs.options import Options, takes_options
+from ..inputs.options import DEFAULT_PROB, Options, takes_options
 from ..inputs.source import Selection
-from ..stats.intervals import DEFAULT_PROB, interval_kind
+from ..inputs.types import Kind
+from ..measures.interval import kind_for
+from ..messages import spelt
 from ..stats.rope_curve import rope_curve_of
 from ..stats.summary import summary
-from .estimates import DECISION_LOOKS, Estimate, by_row, estimates_of, row_dims, selected
+from .estimates import DECISION_LOOKS, Estimate, curves_of, estimates_of, selected
 from .render import Size, check_panel_count, render
 from .scene import INK, Axis, Caption, Key, Line, Panel, Points, box
 
@@ -27,7 +30,7 @@ _ZONE_ALPHA = {"reject": 0.18, "accept": 0.38}
 def plot_rope_curve(
     data: Any,
     ci_prob: float = DEFAULT_PROB,
-    ci_kind: str = "hdi",
+    ci_kind: Kind | None = None,
     null: Any = None,
     rope: Any = None,
     *,
@@ -57,23 +60,20 @@ def plot_rope_curve(
     arviz_plots.PlotCollection
         With the dim `panel`.
     """
-    prob, kind = one_level(ci_prob, "ci_prob"), interval_kind(ci_kind)
     selection, options = selected(data, options)
+    prob, kind = one_level(ci_prob, "ci_prob"), kind_for(selection, ci_kind)
     check_panel_count(selection.size)
     centre, own = _centres(selection, null, rope)
     found = summary(data, prob, kind, null, rope=rope, diagnostics=False, **options).compute()
-    check_labels(labels, found)
-    curves = rope_curve_of(selection, centre, np.array(prob), kind, None, own, quiet=True).compute()
-    rows = estimates_of(found, labels, labeller, math)
+    curves = rope_curve_of(selection, centre, np.array(prob), kind, None, own, quiet=True)
+    rows = estimates_of(found, naming := Naming(labels, labeller, math))
+    naming.check(rows[0].records.known_names)
     size = (24.0, 12.0) if len(rows) == 1 else (17.0, 8.0)
-    panels = [
-        _panel(row, curve, *size)
-        for row, curve in zip(rows, by_row(curves, row_dims(curves)), strict=True)
-    ]
+    panels = [_panel(row, curve, *size) for row, curve in zip(rows, curves_of(curves), strict=True)]
     keys: list[Key] = [
         (
             box("key", (0, 1), _SHARES, DECISION_LOOKS[word][0], alpha),
-            f"{word}, by the {rows[0].interval_name}",
+            f"{word}, by the {interval_name(rows[0].probs[0], rows[0].kind)}",
         )
         for word, alpha in _ZONE_ALPHA.items()
     ]
@@ -86,24 +86,26 @@ def _centres(selection: Selection, null: Any, rope: Any) -> tuple[np.ndarray, np
     centre, (low, high) = nulls(selection, null), ropes(selection, rope)
     if np.isinf([low, high]).any() or (low > high).any():
         raise ValueError(
-            "A ROPE curve widens the ROPE about its middle, so `rope` needs two finite ends, the "
+            f"A ROPE curve widens the ROPE about its middle, so {spelt('rope')} needs two finite "
+            "ends, the "
             "lower first. For a one-sided ROPE, use `plot_posterior`."
         )
     middle, half = (low + high) / 2, (high - low) / 2
     if null is not None and (np.abs(middle - centre) > 1e-6 * half).any():
         raise ValueError(
-            "`rope` is not centred on `null`, so it is not on the curve. Give only one."
+            f"{spelt('rope')} is not centred on {spelt('null')}, so it is not on the curve. Give "
+            "only one."
         )
     return np.where(np.isnan(middle), centre, middle), half
 
 
 def _panel(row: Estimate, curve: Mapping[str, Any], width: float, height: float) -> Panel:
     reach = curve["half_width"][-1] if row.available else 1.0
-    x = Axis((0.0, reach), label=f"ROPE half-width about {typeset(brief(curve['null']))}")
+    x = Axis((0.0, reach), label=f"ROPE half-width about {given(curve['null'])}")
     y = Axis(_SHARES, "percent", "mass in ROPE")
     panel = Panel(row.panel_name, x, y, width, height, [], row.title)
     if not row.available:
-        panel.captions = [Caption("no estimate"), *row.note_caption]
+        panel.captions = [Caption("no estimate"), *row.note_captions]
         return panel
     reject, accept = float(curve["reject_below"]), float(curve["accept_from"])
     for word, ends in (("reject", (0.0, reject)), ("accept", (accept, reach))):
@@ -118,7 +120,7 @@ def _panel(row: Estimate, curve: Mapping[str, Any], width: float, height: float)
     panel.captions = [Caption(f"{first}, {second}")]
     if row.rope:
         panel.marks.append(Points("given_rope", own, row["p_rope"]))
-        text = f"{row.percent(row['p_rope'])} in {row.rope_text}: {row.decision}"
+        text = f"{row.percent(row['p_rope'])} in {row.rope_text}: {row.text('decision')}"
         panel.captions.append(Caption(text))
-    panel.captions += row.note_caption
+    panel.captions += row.note_captions
     return panel

@@ -7,27 +7,28 @@ import numpy as np
 import xarray as xr
 
 from ..engine.evaluate import Columns
-from ..engine.mapper import least_draws, map_rows
+from ..engine.mapper import LIGHT_BLOCK, least_draws, map_rows
 from ..inputs.arguments import levels
 from ..inputs.containers import group_of
-from ..inputs.labels import matched
-from ..inputs.options import Options, takes_options
-from ..inputs.select import as_names
+from ..inputs.labels import as_names, matched
+from ..inputs.options import DEFAULT_PROB, Options, takes_options
 from ..inputs.source import Source
+from ..inputs.types import Data, Kind, Levels, Result
 from ..marginals.base import Marginal
+from ..measures.interval import interval_kind, limits_of, mass_within
+from ..measures.rope import DECISIONS, decisions_of
 from ..messages import unknown, warn
-from ..results.labelling import RESULT, Result, along_statistic, relabel
-from ..stats.intervals import DEFAULT_PROB, LIGHT_BLOCK, interval_kind, limits_of, mass_within
+from ..results.account import account_of
+from ..results.labelling import along_statistic, relabel
 from ..stats.reweighting import smoothed, trusted_k
-from ..stats.rope import DECISIONS, decisions_of
 from .outcomes import LEFT_OUT, TRAINING, Judged, covariate, with_outcomes
 
 
 @takes_options
 def predictive_coverage(
-    data: Any,
-    prob: Any = DEFAULT_PROB,
-    kind: str = "eti",
+    data: Data,
+    prob: Levels = DEFAULT_PROB,
+    kind: Kind = "eti",
     by: Any = None,
     observed: Any = None,
     loo: bool = False,
@@ -80,19 +81,23 @@ def predictive_coverage(
         block_values=LIGHT_BLOCK,
     )
     terms = relabel(judged.selection, found["terms"], {"statistic": range(4)}, prob=prob)
-    attrs = {RESULT: "predictive_coverage", "ci_kind": kind, "outcomes": judged.kind}
     results = {}
     for source in judged.selection:
         own = terms if isinstance(terms, xr.DataArray) else terms[source.name]
         totals = _totals(own, source, data, judged, [] if by is None else by)
         hits, held, spread, n = (totals.isel(statistic=i, drop=True) for i in range(4))
         columns = {"observed": hits / n, "expected": held / n, "se": spread**0.5 / n, "n": n}
-        results[source.name] = along_statistic(columns, attrs)
-    return results.popitem()[1] if judged.selection.single else xr.Dataset(results, attrs=attrs)
+        results[source.name] = along_statistic(columns)
+    account = account_of(
+        judged.selection, "predictive_coverage", ci_kind=kind, outcomes=judged.kind
+    )
+    return account.on_variables(
+        results.popitem()[1] if judged.selection.single else xr.Dataset(results)
+    )
 
 
 def _totals(
-    terms: xr.DataArray, source: Source, data: Any, judged: Judged, by: Any
+    terms: xr.DataArray, source: Source, data: Data, judged: Judged, by: Any
 ) -> xr.DataArray:
     wanted = [by] if hasattr(by, "shape") else as_names(by)
     kept = [name for name in wanted if isinstance(name, Hashable) and name in terms.dims]
@@ -108,7 +113,7 @@ def _totals(
 
 
 def _grouper(
-    by: Any, terms: xr.DataArray, source: Source, data: Any, judged: Judged
+    by: Any, terms: xr.DataArray, source: Source, data: Data, judged: Judged
 ) -> tuple[Hashable, xr.Variable]:
     by = covariate(data, source, by, judged.options.get("group"), "by")
     if not by.ndim or not set(by.dims) <= set(terms.dims):
@@ -116,7 +121,7 @@ def _grouper(
     return by.name or "group", matched(by, source.dataset, source.whole, "`by`", partial=True)
 
 
-def _left_out(data: Any, observed: Any, judged: Judged) -> Judged:
+def _left_out(data: Data, observed: Any, judged: Judged) -> Judged:
     if judged.kind != TRAINING or judged.options.get("weights") is not None:
         raise ValueError("`loo=True` corrects the coverage of training data, without `weights`.")
     log_likelihood, weights = group_of(data, "log_likelihood"), {}

@@ -3,19 +3,23 @@
 from typing import Any, Unpack
 
 from ..inputs.containers import groups_of
-from ..inputs.options import Options, takes_options
+from ..inputs.options import DEFAULT_PROB, Options, takes_options
 from ..inputs.select import select
 from ..inputs.source import Selection
+from ..inputs.types import Data, Kind, Levels, Result, Seed
+from ..marginals.kinds import PLAIN_KINDS
+from ..measures.interval import interval_kind
 from ..messages import choice
 from ..models.conjugate import Conjugate
-from ..results.labelling import RESULT, Result, along_statistic
-from ..stats.intervals import DEFAULT_PROB, interval, interval_kind
+from ..results.account import Account, account_of
+from ..results.labelling import along_statistic
+from ..stats.intervals import interval
 from .likelihood import Likelihood, Simulator, moments_of
 
 _REPLICATES = 20
 
 
-def predictive_options(data: Any, options: Options) -> Options:
+def predictive_options(data: Data, options: Options) -> Options:
     """The options with the predictive group filled in: forecasts, if a trace has only those."""
     groups = groups_of(data)
     if not groups:
@@ -25,7 +29,7 @@ def predictive_options(data: Any, options: Options) -> Options:
     return options | {"group": options.get("group") or usual}
 
 
-def _predictive(data: Any, n_new: Any, options: Options) -> Selection:
+def _predictive(data: Data, n_new: Any, options: Options) -> Selection:
     if isinstance(data, Conjugate) and options.get("group") is None:
         return select(data.predictive(n_new), **options)
     if n_new not in (None, 1):
@@ -38,12 +42,12 @@ def _predictive(data: Any, n_new: Any, options: Options) -> Selection:
 
 @takes_options
 def predictive_interval(
-    data: Any,
-    prob: Any = DEFAULT_PROB,
-    kind: str = "eti",
+    data: Data,
+    prob: Levels = DEFAULT_PROB,
+    kind: Kind = "eti",
     likelihood: Likelihood | None = None,
     n_new: int | None = None,
-    rng: Any = None,
+    rng: Seed = None,
     **options: Unpack[Options],
 ) -> Result:
     """The interval that holds a new observation with probability `prob`.
@@ -76,25 +80,25 @@ def predictive_interval(
         As from `eti`, `hdi` or `hdr`.
     """
     kind = interval_kind(kind, "kind")
+
+    def predictive(account: Account) -> Account:
+        return account.but("predictive_interval")
+
     if likelihood is None:
-        selection = _predictive(data, n_new, options)
-    else:
-        simulator = Simulator(data, likelihood, n_new, rng, options)
-        selection = simulator.select(simulator.outcomes())
-    result = interval(selection, prob, kind, "predictive_interval")
-    facts = {"n_new": n_new} if likelihood and n_new else {}
-    before = options.get("group") in ("prior", "prior_predictive")
-    return result.assign_attrs(facts | ({"group": "prior_predictive"} if before else {}))
+        return interval(_predictive(data, n_new, options), prob, kind, predictive)
+    simulator = Simulator(data, likelihood, n_new, rng, options)
+    outcomes = simulator.select(simulator.outcomes())
+    return interval(outcomes, prob, kind, lambda own: predictive(simulator.amended(own)))
 
 
 @takes_options
 def predictive_spread(
-    data: Any,
+    data: Data,
     prob: float = DEFAULT_PROB,
-    kind: str = "eti",
+    kind: Kind = "eti",
     likelihood: Likelihood | None = None,
     n_new: int | None = None,
-    rng: Any = None,
+    rng: Seed = None,
     **options: Unpack[Options],
 ) -> Result:
     """The predictive interval beside the plug-in one, and where the predictive variance comes from.
@@ -115,7 +119,7 @@ def predictive_spread(
         With the dim `statistic`: lower, upper, plug_in_lower, plug_in_upper, variance,
         parameter_variance, noise_variance and parameter_share.
     """
-    kind = choice("`kind`", kind, ("eti", "hdi"))
+    kind = choice("`kind`", kind, PLAIN_KINDS)
     if likelihood is not None:
         simulator = Simulator(data, likelihood, n_new, rng, options)
         first, variance, noise = simulator.variances(_REPLICATES)
@@ -136,5 +140,6 @@ def predictive_spread(
     columns += [variance, parameters, noise, parameters / variance]
     names = ["lower", "upper", "plug_in_lower", "plug_in_upper"]
     names += ["variance", "parameter_variance", "noise_variance", "parameter_share"]
-    attrs = {RESULT: "predictive_spread", "ci_kind": kind}
-    return along_statistic(dict(zip(names, columns, strict=True)), attrs)
+    account = account_of(whole, "predictive_spread", ci_kind=kind)
+    account = account if likelihood is None else simulator.amended(account)
+    return account.on_variables(along_statistic(dict(zip(names, columns, strict=True))))

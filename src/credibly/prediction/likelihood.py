@@ -1,23 +1,26 @@
 """Run a user's likelihood on posterior draws."""
 
 from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
+from ..engine.joint import Joint
 from ..engine.mapper import map_rows
 from ..inputs.options import Options
-from ..inputs.reserved import GRID_WEIGHT
+from ..inputs.run import BEFORE_DATA
 from ..inputs.select import select
-from ..inputs.source import Selection, Source
-from ..results.labelling import Result, relabel
+from ..inputs.source import Selection
+from ..inputs.types import Result
+from ..results.account import Account
+from ..results.labelling import relabel
 
 Likelihood = Callable[[Any, np.random.Generator], Any]
 
 MOST_NEW = 100_000
 _OUTCOME = "y"
-_DRAWS_FROM_A_LAW = 100_000
 
 
 def moments_of(selection: Selection) -> tuple[Result, Result]:
@@ -41,44 +44,29 @@ class Simulator:
         self.likelihood, self.rng = likelihood, np.random.default_rng(rng)
         of_outcome = {k: v for k, v in options.items() if k in ("transform", "circular")}
         self.posterior = select(data, **{k: v for k, v in options.items() if k not in of_outcome})  # type: ignore[arg-type]
-        first = self.posterior.sources[0]
-        exact = all(source.law is not None and not source.sample_dims for source in self.posterior)
-        if exact and len(self.posterior.sources) > 1:
+        if len(self.posterior.sources) > 1 and not any(s.sample_dims for s in self.posterior):
             raise ValueError(
                 "Several distributions do not say how their parameters vary together. Give joint "
                 "draws, or use a conjugate model without `likelihood`."
             )
-        self.sample_dims = ("draw",) if exact else first.sample_dims
-        if exact:
-            draws = xr.Dataset({first.name: self._spread_evenly(first)}, first.dataset.coords)
-        else:
-            draws = xr.merge(
-                [source.dataset[source.name] for source in self.posterior],
-                join="exact",
-                compat="override",
-            )
+        self.joint = Joint(self.posterior, self.rng)
+        self.sample_dims = self.posterior.sources[0].sample_dims or tuple(self.joint.sizes)
+        draws = self.joint.labelled({s.name: self.joint.values(s) for s in self.posterior})
         self.draws = draws.transpose(*self.sample_dims, ...).compute()
         self.options: Any = of_outcome | {
             "dim": self.sample_dims,
             "skipna": options.get("skipna", False),
         }
-        weights = first.treatment.weights
-        if weights is not None and GRID_WEIGHT not in draws.coords:
-            if len(weights) > 1:
-                raise ValueError("With `likelihood`, `weights` must be one for each joint draw.")
-            self.options["weights"] = weights[0]
-
-    def _spread_evenly(self, source: Source) -> xr.Variable:
-        """Evenly spaced quantiles, shuffled, stand for a distribution better than random draws."""
-        assert source.law is not None
-        assert source.variable is not None
-        count = max(4000, _DRAWS_FROM_A_LAW // source.law.size)
-        values = source.law.ppf((np.arange(count) + 0.5) / count)[source.variable.values.ravel()]
-        values = self.rng.permuted(values.astype(int) if source.law.discrete else values, axis=1)
-        return xr.Variable((*source.dims, "draw"), values.reshape(*source.shape, count))
 
     def select(self, outcomes: Result) -> Selection:
         return select(outcomes, **self.options)
+
+    def amended(self, account: Account) -> Account:
+        """The outcomes' account, which speaks of the draws that they were simulated from."""
+        group = self.posterior.group
+        before = "prior_predictive" if group in BEFORE_DATA else None
+        n_new = None if self.n_new == 1 else self.n_new
+        return replace(account, run=self.joint.run).but(account.kind, group=before, n_new=n_new)
 
     def outcomes(self, plug_in: bool = False) -> Result:
         draws = self._at_the_estimate() if plug_in else self.draws
@@ -106,8 +94,11 @@ class Simulator:
 
     def _labelled(self, name: Hashable, returned: Any, values: np.ndarray) -> xr.DataArray:
         sizes = tuple(self.draws.sizes[dim] for dim in self.sample_dims)
+        coords = {
+            n: c for n, c in self.draws.coords.items() if set(c.dims) <= set(self.sample_dims)
+        }
         if isinstance(returned, xr.DataArray) and set(self.sample_dims) <= set(returned.dims):
-            return returned.copy(data=values).drop_attrs(deep=False)
+            return returned.copy(data=values).drop_attrs(deep=False).assign_coords(coords)
         for variable in self.draws.values():
             if variable.shape == values.shape:
                 return variable.copy(data=values).drop_attrs(deep=False)
@@ -117,9 +108,6 @@ class Simulator:
                 f"shape starts with {sizes}; it returned the shape {values.shape}."
             )
         extra = [f"{name}_dim_{i}" for i in range(values.ndim - len(sizes))]
-        coords = {
-            n: c for n, c in self.draws.coords.items() if set(c.dims) <= set(self.sample_dims)
-        }
         return xr.DataArray(values, coords, (*self.sample_dims, *extra))
 
     def _unchanged(self, values: Result) -> Selection:

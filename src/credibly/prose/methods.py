@@ -1,126 +1,179 @@
-"""The methods paragraph: what the user and the trace say, and a mark for what neither does."""
+"""The methods paragraph: what the user and the account say, and a mark for what neither does."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
-import xarray as xr
 
 from ..display import numbers
 from ..display.names import literal, marked
 from ..display.records import Records
-from ..inputs.containers import group_of, groups_of
-from ..inputs.reserved import NOT_MCMC
-from ..stats.notes import R_HAT_LIMIT
-from .claims import KINDS, joined, missing
+from ..display.words import counted, joined, missing
+from ..inputs.run import EXACT, Run
+from ..marginals.kinds import KINDS
+from ..results.account import is_result
+from ..results.notes import R_HAT_LIMIT
+from ..stats.whole_fit import worst_of_fit
 from .model_terms import model_terms
 
 _LIBRARIES = {"pymc": "PyMC", "numpyro": "NumPyro", "cmdstan": "CmdStan", "bambi": "Bambi"}
+_LIBRARIES |= {
+    "cmdstanpy": "CmdStanPy",
+    "pystan": "PyStan",
+    "rstan": "RStan",
+    "blackjax": "BlackJAX",
+}
+
+
+class Setting(NamedTuple):
+    """The user's own words, or model."""
+
+    model: Any
+    prior: str | None
+    observations: str | None
+    math: bool
 
 
 def _sentence(words: str) -> str:
     return words if words.endswith((".", "!", "?")) else f"{words}."
 
 
-def _group(data: Any, name: str) -> xr.Dataset | None:
-    found = group_of(data, name) if name in groups_of(data) else None
-    return found if isinstance(found, xr.Dataset) else None
-
-
-def _setting(
-    data: Any, model: Any, prior: Any, observations: str | None, math: bool
-) -> Iterator[str]:
-    of_model, of_prior, of_data = data.described() if hasattr(type(data), "described") else [""] * 3
-    if isinstance(model, str):
-        of_model = marked(model, math)
-    elif model is not None:
-        of_model, of_prior = model_terms(model)
-    if prior is not None:
-        of_prior = marked(prior, math)
+def _setting(data: Any, records: Records, given: Setting, coords: Any) -> Iterator[str]:
+    of_model = of_prior = of_data = ""
+    if hasattr(type(data), "described"):
+        of_model, of_prior, of_data = map(literal, data.described(coords))
+    if isinstance(given.model, str):
+        of_model = marked(given.model, given.math)
+    elif given.model is not None:
+        of_model, of_prior = model_terms(given.model)
+    if given.prior is not None:
+        of_prior = marked(given.prior, given.math)
     yield _sentence(f"Model: {of_model or missing('the model')}")
     yield _sentence(f"Prior: {of_prior or missing('the prior')}")
-    observed = _group(data, "observed_data")
-    if observations:
-        of_data = marked(observations, math)
-    elif observed:
-        sizes = {literal(name): values.size for name, values in observed.items()}
-        of_data = joined(
-            [f"{n:,} observation{'s' * (n != 1)} of {name}" for name, n in sizes.items()]
+    run = records.account.run
+    if given.observations:
+        of_data = marked(given.observations, given.math)
+    elif run and run.observed:
+        sizes = zip(run.observed[::2], run.observed[1::2], strict=True)
+        of_data = joined([f"{counted(n, 'observation')} of {literal(name)}" for name, n in sizes])
+    if not records.of.startswith("prior"):
+        yield _sentence(f"Data: {of_data or missing('the data')}")
+
+
+def _software(name: str, version: str) -> str:
+    return f"{_LIBRARIES.get(name.lower(), literal(name))} {literal(version) or missing('version')}"
+
+
+def _size(draws: int, chains: int | None, chained: bool) -> str:
+    if not chains or not chained:
+        return counted(draws, "draw")
+    if draws % chains:
+        return f"{counted(draws, 'draw')} in {counted(chains, 'chain')}"
+    return f"{counted(chains, 'chain')} of {counted(draws // chains, 'draw')}"
+
+
+def _sampling(run: Run, of: str) -> Iterator[str]:
+    if run.algorithms == (EXACT,):
+        yield f"The {of} is exact, and was represented by {run.draws:,} independent draws."
+        return
+    software = _software(run.library, run.version) if run.library else missing("the sampler")
+    if run.interface:
+        software += f" through {_software(run.interface, run.interface_version)}"
+    if run.algorithms:
+        software += f", by {literal(joined(run.algorithms))}"
+    elif not run.chained and not of.startswith("prior"):
+        software += f", by {missing('the algorithm')}"
+    used = _size(run.draws, run.chains, run.chained)
+    made = _size(run.stored_draws, run.stored_chains, run.chained) if run.stored_draws else used
+    made += f" after {counted(run.tuning, 'tuning step')}" if run.tuning else ""
+    yield f"The {of} was sampled with {software}: {made}."
+    if any(run.burn_in):
+        steps = joined([f"{n:,}" for n in dict.fromkeys(run.burn_in)])
+        yield f"Before that, a burn-in of {steps} steps was dropped from each chain."
+    cuts = [f"draws {run.span[0]:,} to {run.span[1]:,}"] if run.span else []
+    cuts += [f"thinned to one in {run.thinning:,}"] if run.thinning > 1 else []
+    if run.stored_draws or cuts:
+        yield f"The results use {', '.join([used, *cuts])}."
+    if run.weighted:
+        yield "The draws were weighted."
+
+
+def _health(run: Run) -> Iterator[str]:
+    if run.divergences:
+        yield (
+            f"There {'was' if run.divergences == 1 else 'were'} {run.troubles[0]}, which can bias "
+            "the estimates."
         )
-    yield _sentence(f"Data: {of_data or missing('the data')}")
+    elif run.divergences == 0:
+        yield "There were no divergences."
+    elif run.can_diverge:
+        yield f"Divergences: {missing('not recorded')}."
+    if run.at_max_depth:
+        yield (
+            f"The sampler hit its maximum tree depth in {run.at_max_depth:,} of {run.draws:,} "
+            "draws."
+        )
 
 
-def _software(attrs: Any, key: str) -> str:
-    name, version = literal(attrs[key]), attrs.get(f"{key}_version", missing("version"))
-    return f"{_LIBRARIES.get(name.lower(), name)} {literal(version)}"
-
-
-def _run(draws: Any, records: Records) -> str:
-    attrs, sizes = (getattr(draws, name, {}) for name in ("attrs", "sizes"))
-    software = missing("the sampler")
-    if "inference_library" in attrs:
-        software = _software(attrs, "inference_library")
-    if "modeling_interface" in attrs:
-        software += f" through {_software(attrs, 'modeling_interface')}"
-    if "inference_method" in attrs:
-        software += f" ({literal(attrs['inference_method'])})"
-    if "chain" in sizes and "draw" in sizes:
-        run = f"{sizes['chain']} chain{'s' * (sizes['chain'] != 1)} of {sizes['draw']:,} draws"
-    else:
-        counts, weighted = records.values("n_draws"), "weighted" in records.attrs
-        run = f"{counts[counts < np.inf].max():,.0f} {'effective ' * weighted}draws"
-    if "tuning_steps" in attrs:
-        run += f" after {int(attrs['tuning_steps']):,} tuning steps"
-    return f"The {records.of} was sampled with {software}: {run}."
-
-
-def _divergences(data: Any) -> str:
-    statistics = _group(data, "sample_stats")
-    if statistics is None or "diverging" not in statistics:
-        return f"Divergences: {missing('not recorded')}."
-    count = int(statistics["diverging"].sum())
-    counted = "was 1 divergence" if count == 1 else f"were {count:,} divergences"
-    return (
-        f"There {counted}, which can bias the estimates." if count else "There were no divergences."
-    )
-
-
-def _convergence(records: Records) -> Iterator[str]:
-    r_hat, bulk, tail = (records.values(name) for name in ("r_hat", "ess_bulk", "ess_tail"))
+def _worst(r_hat: np.ndarray, bulk: np.ndarray, tail: np.ndarray) -> str:
     worst = []
     if not np.isnan(r_hat).all():
-        worst.append(f"the largest R-hat is {numbers.fixed(np.nanmax(r_hat), 3)}")
-    if not np.isnan(bulk).all():
+        worst.append(f"the largest R-hat is {numbers.past(np.nanmax(r_hat), R_HAT_LIMIT, 3)}")
+    if not np.isnan(bulk).all() and not np.isnan(tail).all():
         worst.append(
             f"the smallest effective sample size is {np.nanmin(bulk):,.0f} in the bulk and "
             f"{np.nanmin(tail):,.0f} in the tails"
         )
-    if worst:
-        yield f"Among the parameters reported, {joined(worst)}."
+    return joined(worst)
+
+
+def _convergence(data: Any, records: Records, keywords: Mapping[str, Any]) -> Iterator[str]:
+    r_hat, bulk, tail = (records.values(name) for name in ("r_hat", "ess_bulk", "ess_tail"))
+    if worst := _worst(r_hat, bulk, tail):
+        yield f"Among the parameters reported, {worst}."
     else:
         yield f"R-hat and effective sample size: {missing('not computed')}."
-    if (r_hat > R_HAT_LIMIT).any():
+    failed = bool((r_hat > R_HAT_LIMIT).any())
+    whole = None if is_result(data) else worst_of_fit(data, keywords)
+    if whole and (worst := _worst(*whole.diagnostics)):
+        yield f"Among all {whole.size:,} parameters of the fit, {worst}."
+        if whole.unconverged:
+            yield f"The largest is that of {literal(whole.unconverged)}."
+            failed = True
+    if failed:
         yield f"An R-hat above {R_HAT_LIMIT} means that the chains have not converged."
 
 
 def methods_paragraph(
-    data: Any, records: Records, model: Any, prior: Any, observations: str | None, math: bool
+    data: Any, records: Records, setting: Setting, keywords: Mapping[str, Any]
 ) -> str:
-    sentences = list(_setting(data, model, prior, observations, math))
+    sentences = list(_setting(data, records, setting, keywords.get("coords")))
+    run = records.account.run
     if np.isinf(records.values("n_draws")).all():
         sentences.append(f"The {records.of} was evaluated without sampling.")
+    elif run is None:
+        sentences += [
+            f"Sampling: {missing('not recorded')}.",
+            *_convergence(data, records, keywords),
+        ]
     else:
-        draws = _group(data, records.attrs.get("group", "posterior"))
-        draws = data if draws is None else draws
-        sentences.append(_run(draws, records))
-        sentences += ["The draws were weighted."] * ("weighted" in records.attrs)
-        if getattr(draws, "attrs", {}).get("inference_method") in NOT_MCMC:
-            sentences.append("These draws are not from MCMC, so its diagnostics do not apply.")
-        else:
-            sentences += [_divergences(data), *_convergence(records)]
-    levels = joined([numbers.level(prob) for prob in records.levels])
-    sentences.append(
-        f"Estimates are {records.of} medians with {levels} {KINDS[records.attrs['ci_kind']]}s "
-        f"({records.attrs['ci_kind'].upper()})."
-    )
+        sentences += _sampling(run, records.of)
+        if run.chained:
+            sentences += [*_health(run), *_convergence(data, records, keywords)]
+        elif run.algorithms != (EXACT,):
+            known = run.algorithms or records.of.startswith("prior")
+            origin = (
+                "These draws are not from MCMC"
+                if known
+                else "Nothing shows these draws to be from MCMC"
+            )
+            sentences.append(f"{origin}, so its diagnostics do not apply.")
+    if "median" in records and "ci_lower" in records:
+        levels, kind = (
+            joined([numbers.level(prob) for prob in records.levels]),
+            KINDS[records.details["ci_kind"]],
+        )
+        sentences.append(
+            f"Estimates are {records.of} medians with {levels} {kind.name}s ({kind.short})."
+        )
     return " ".join(sentences)

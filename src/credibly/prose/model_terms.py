@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..display.names import literal
-from .claims import joined, missing
+from ..display.words import joined, missing
 
 
 def model_terms(model: Any) -> tuple[str, str]:

@@ -1,18 +1,19 @@
 """`report`: a results section in words."""
 
 from collections.abc import Mapping
-from typing import Any
-
-import numpy as np
+from typing import Any, Unpack
 
 from ..display import markup
-from ..display.names import check_labels, literal, plain, row_names
+from ..display.names import Naming, plain
 from ..display.records import Records
+from ..display.row import Row
+from ..inputs.containers import as_trace
+from ..inputs.options import SummaryOptions, takes_options
+from ..inputs.types import Data
 from ..messages import choice
 from ..stats.fits import summarised
-from .claims import comparison_claims, joined
-from .findings import WRITERS, paragraphs
-from .methods import methods_paragraph
+from ..wording import read, wording_of
+from .methods import Setting, methods_paragraph
 
 _FORMATS = {
     "text": plain,
@@ -39,8 +40,9 @@ class Report(str):
         printer.text(str(self))
 
 
+@takes_options
 def report(
-    data: Any,
+    data: Data,
     *,
     format: str = "text",
     audience: str = "bayesian",
@@ -51,7 +53,7 @@ def report(
     labels: Mapping[str, str] | None = None,
     labeller: Any = None,
     math: bool = False,
-    **keywords: Any,
+    **keywords: Unpack[SummaryOptions],
 ) -> str:
     """Prose for a paper: a methods paragraph, one for each parameter, and what is not settled.
 
@@ -60,8 +62,7 @@ def report(
     Parameters
     ----------
     data
-        A trace, or anything else that `summary` takes. Or a finished result: a summary, an
-        interval, a prediction, a coverage, a sensitivity, a Bayes factor, a comparison.
+        A trace, or anything else that `summary` takes. Or any finished result.
     format : {"text", "markdown", "latex"}, default "text"
     audience : {"bayesian", "frequentist"}, default "bayesian"
         For frequentist readers it adds how these differ from confidence intervals and p-values.
@@ -78,51 +79,29 @@ def report(
     """
     write = _FORMATS[choice("format", format, _FORMATS)]
     frequentist = choice("audience", audience, ("bayesian", "frequentist")) == "frequentist"
-    records = Records(summarised(data, **keywords))
-    if records.kind == "comparison":
-        found = comparison_claims(records)
-    elif records.kind in WRITERS:
-        found = list(paragraphs(records, _names(records, labels, labeller, math)))
-    else:
-        raise TypeError(
-            f"There are no sentences for the result of `{records.kind}`: use `table`, or pass the "
-            "draws or their summary."
-        )
-    if records.kind == "sensitivity":
-        found.append(_sensitivity(records, _parameters(records, labels, labeller, math)))
+    data = as_trace(data)
+    records, naming = read(summarised(data, **keywords)), Naming(labels, labeller, math)
+    naming.check(records.known_names)
+    found = _findings(records, naming)
     if frequentist and records.kind in ("summary", "sensitivity", "interval"):
         found.append(_FOR_FREQUENTISTS)
     if methods and records.kind == "summary":
-        no_rope = "" if "decision" in records else " or, with no ROPE given, large enough to matter"
-        opening = methods_paragraph(data, records, model, prior, observations, math)
-        found = [opening, *found, f"{_LIMITS}{no_rope}."]
+        setting = Setting(model, prior, observations, math)
+        found = [methods_paragraph(data, records, setting, keywords), *found, _limits(records)]
+    elif records.warning:
+        found.insert(0, records.warning)
     return Report("\n\n".join(map(write, found)) + "\n")
 
 
-def _parameters(records: Records, labels: Any, labeller: Any, math: bool) -> list[str]:
-    check_labels(labels, records.data)
-    return records.spread(row_names(records.data, labels, labeller, math))
+def _findings(records: Records, naming: Naming) -> list[str]:
+    wording, rows = wording_of(records), Row.all_of(records, naming)
+    shown = wording.shown(records)
+    each = [] if wording.alone else [" ".join(wording.sentences(row, shown)) for row in rows]
+    return list(filter(None, each + (wording.closing(rows) if wording.closing else [])))
 
 
-def _names(records: Records, labels: Any, labeller: Any, math: bool) -> list[str]:
-    """Such as "mu", "mu (chain 2)" or "trials 100"."""
-    keys = [dim for dim in records.keys if dim not in ("parameter", "recipe", "ci_prob")]
-    columns = [
-        [f"{literal(dim)}{':' * (dim == 'prior')} {text}" for text in records.key_texts(dim)]
-        for dim in keys
-    ]
-    details = [", ".join(parts) for parts in zip(*columns, strict=True)] or [""] * records.size
-    if "parameter" not in records.keys:
-        return details
-    names = _parameters(records, labels, labeller, math)
-    return [f"{name} ({own})" if own else name for name, own in zip(names, details, strict=True)]
-
-
-def _sensitivity(records: Records, names: list[str]) -> str:
-    levels = range(len(records.levels))
-    changes = np.any([records.values("decision_changes", at) for at in levels], axis=0)
-    changed = list(dict.fromkeys(name for name, own in zip(names, changes, strict=True) if own))
-    if changed:
-        return f"The conclusion depends on the prior for {joined(changed)}."
-    judged = " that could be judged" * bool(np.isnan(records.values("median")).any())
-    return f"No conclusion differs between the priors{judged}."
+def _limits(records: Records) -> str:
+    if records.of.startswith("prior"):
+        return "These results describe the prior alone, and say nothing of the data."
+    no_rope = "" if "decision" in records else " or, with no ROPE given, large enough to matter"
+    return f"{_LIMITS}{no_rope}."

@@ -7,13 +7,13 @@ from typing import Any, Unpack
 import numpy as np
 import xarray as xr
 
-from ..inputs.arguments import CARRIED_NULL
+from ..engine.joint import Joint
 from ..inputs.labels import index_of, positions_of, texts
 from ..inputs.options import Options, takes_options
+from ..inputs.quantity import Quantity
 from ..inputs.select import select
-from ..marginals.circular import TURN
+from ..inputs.types import Data, Result
 from ..messages import choice, unknown
-from ..results.labelling import Result
 
 MOST_CONTRAST_BYTES = 4 << 30
 MOST_CONTRASTS = 1_000_000
@@ -21,7 +21,7 @@ MOST_CONTRASTS = 1_000_000
 
 @takes_options
 def contrast(
-    data: Any,
+    data: Data,
     over: Hashable,
     reference: Any = None,
     op: str = "difference",
@@ -38,7 +38,7 @@ def contrast(
     reference : label, optional
         Compare each other label with this one. Without it, all pairs: "a - b", "a - c", "b - c".
     op : {"difference", "ratio"}, default "difference"
-        A ratio carries a null of 1 with it. A difference of `circular` variables lies within ±π.
+        A ratio carries a null of 1 with it. A difference of `circular` variables stays an angle.
 
     Returns
     -------
@@ -46,8 +46,6 @@ def contrast(
         With the dim `contrast` in place of `over`. More than 4 GiB of contrasts are refused.
     """
     ratio = choice("`op`", op, ("difference", "ratio")) == "ratio"
-    if options.get("weights") is not None:
-        raise ValueError("Contrasts keep every draw: give `weights` to the call that takes them.")
     selection = select(data, **options)
     sources = [source for source in selection if over in source.dims]
     if not sources:
@@ -76,27 +74,28 @@ def contrast(
     names, sign = texts(index), "/" if ratio else "-"
     labels = [f"{names[a]} {sign} {names[b]}" for a, b in zip(first, second, strict=True)]
 
-    variables = {}
+    joint, variables, quantities = Joint(selection), {}, {}
     for source in sources:
-        assert source.variable is not None
-        draws = source.variable.astype(float)
+        own, draws = source.quantity, joint.values(source)
+        if ratio and own.period:
+            raise ValueError(f"{str(source.name)!r} is an angle, and angles have no ratio.")
+        result, other = (
+            draws.isel({over: side}).astype(float, copy=False).data for side in (first, second)
+        )
         with np.errstate(all="ignore"):
-            if transform := source.treatment.transform:
-                draws = xr.apply_ufunc(transform, draws, dask="parallelized", output_dtypes=[float])
-            result, other = (draws.isel({over: side}).data for side in (first, second))
             if ratio:
                 result /= other
             else:
                 result -= other
-            if source.treatment.circular:
-                result = (result + np.pi) % TURN - np.pi
+            if own.period:
+                result = (result + own.period / 2) % own.period - own.period / 2
         dims = ["contrast" if dim == over else dim for dim in draws.dims]
-        variables[source.name] = xr.Variable(dims, result, {CARRIED_NULL: 1.0} if ratio else {})
-    used = {dim for variable in variables.values() for dim in variable.dims}
-    coords = dataset.coords.to_dataset()
-    coords = coords.drop_vars([n for n, v in coords.variables.items() if set(v.dims) - used])
-    result = xr.Dataset(variables, coords.assign_coords(contrast=labels).coords, dataset.attrs)
-    return result[sources[0].name] if selection.single else result
+        variables[source.name] = xr.Variable(dims, result)
+        quantities[source.name] = Quantity(
+            own.inner + own.scale, (), float(ratio), ratio, own.period
+        )
+    derived = joint.labelled(variables, quantities, {"contrast": labels})
+    return derived[sources[0].name] if selection.single else derived
 
 
 def _refuse_too_many(sources: list[Any], over: Hashable, labels: int) -> None:

@@ -7,11 +7,8 @@ import numpy as np
 import xarray as xr
 
 from ..inputs.source import Selection
-
-#: The attribute that names the call which made a result, for `table` and `report`.
-RESULT = "credibly"
-
-Result = xr.Dataset | xr.DataArray
+from ..inputs.types import Result
+from .account import Account
 
 
 def relabel(
@@ -20,7 +17,7 @@ def relabel(
     added: Mapping[str, Sequence[Any] | np.ndarray] | None = None,
     *,
     prob: np.ndarray | None = None,
-    attrs: Mapping[str, Any] | None = None,
+    account: Account | None = None,
 ) -> Result:
     """A result in the shape of the input.
 
@@ -30,23 +27,23 @@ def relabel(
     if prob is not None:
         new = {"ci_prob": xr.Variable(("ci_prob",) * prob.ndim, prob)} | new
     sizes = {dim: size for variable in new.values() for dim, size in variable.sizes.items()}
-    coords = _kept_coords(selection)
+    coords = kept_coords(selection)
     _refuse_clashes(selection, coords, new)
     variables = {
         source.name: xr.Variable(
             (*source.dims, *sizes),
             values[source.rows].reshape((*source.shape, *sizes.values())),
-            attrs,
         )
         for source in selection
     }
-    result = xr.Dataset(variables, coords.assign(new), attrs)
+    result = xr.Dataset(variables, coords.assign(new))
     if squeezed := [dim for dim in selection.squeezed if result.sizes.get(dim) == 1]:
         result = result.squeeze(squeezed)
-    return result[selection.sources[0].name] if selection.single else result
+    shaped = result[selection.sources[0].name] if selection.single else result
+    return shaped if account is None else account.on_variables(shaped)
 
 
-def _kept_coords(selection: Selection) -> xr.Coordinates:
+def kept_coords(selection: Selection) -> xr.Coordinates:
     """The coordinates that lie on the dims that are left."""
     dims: dict[int, tuple[xr.Dataset, set[Hashable]]] = {}
     for source in selection:
@@ -77,15 +74,12 @@ def _refuse_clashes(selection: Selection, coords: xr.Coordinates, new: Mapping[s
             )
 
 
-def along_statistic(columns: Mapping[str, Any], attrs: Mapping[str, Any]) -> Result:
-    """Results of the same kind, joined along the dim `statistic`."""
+def along_statistic(columns: Mapping[str, Any]) -> Result:
+    """Results of the same shape, joined along the dim `statistic`."""
     first = next(iter(columns.values()))
     parts = [xr.zeros_like(first, dtype=float) + column for column in columns.values()]
     joined = xr.concat(parts, "statistic", coords="minimal", compat="override", join="exact")
-    joined = joined.assign_coords(statistic=list(columns)).transpose(..., "statistic")
-    if isinstance(joined, xr.Dataset):
-        joined = joined.map(lambda variable: variable.drop_attrs().assign_attrs(attrs))
-    return joined.drop_attrs(deep=False).assign_attrs(attrs)
+    return joined.assign_coords(statistic=list(columns)).transpose(..., "statistic")
 
 
 def as_text(codes: Any, word: Callable[[int], str], longest: int) -> Any:

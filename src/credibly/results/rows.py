@@ -1,8 +1,8 @@
-"""Results with one row a parameter, and the way back from a row to its labels."""
+"""Results with one row a parameter."""
 
 import itertools
-import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,7 @@ import xarray as xr
 
 from ..inputs.labels import index_of, row_labels
 from ..inputs.source import Selection
-
-#: The attribute that keeps each variable's dims and labels, as JSON, for labellers.
-LAYOUT = "layout"
+from .account import Account, Entry
 
 
 def as_rows(
@@ -20,7 +18,7 @@ def as_rows(
     columns: Mapping[str, tuple[tuple[str, ...], Any]],
     facts: Mapping[str, Any],
     added: Mapping[str, np.ndarray | None],
-    attrs: Mapping[str, Any],
+    account: Account,
 ) -> xr.Dataset:
     """A Dataset along `parameter`, and along `chain` if the chains were kept apart.
 
@@ -62,28 +60,16 @@ def as_rows(
 
     coords |= {dim: values for dim, values in added.items() if values is not None}
     coords |= {name: variable((), values) for name, values in facts.items()}
-    layout = {
-        str(source.name): {str(dim): texts for dim, texts in own.items()}
-        for source, own in zip(selection, layouts, strict=True)
+    entries = {
+        str(source.name): replace(
+            account.variables[str(source.name)],
+            dims=tuple(map(str, own)),
+            labels=tuple(own.values()),
+            types=tuple(index_of(source.dataset, dim).dtype.kind for dim in own),
+        )
         if own
+        else Entry(source.quantity)
+        for source, own in zip(selection, layouts, strict=True)
     }
-    return xr.Dataset(
-        {name: variable(*column) for name, column in columns.items()},
-        coords,
-        {**attrs, LAYOUT: json.dumps(layout, ensure_ascii=False)},
-    )
-
-
-def row_selections(rows: xr.Dataset) -> list[tuple[str, dict[str, str], dict[str, int]]]:
-    """For each row, what an ArviZ labeller takes: the variable, its labels and their positions."""
-    found = {}
-    for name, layout in json.loads(rows.attrs.get(LAYOUT, "{}")).items():
-        cells = itertools.product(*(enumerate(texts) for texts in layout.values()))
-        for label, cell in zip(row_labels(name, list(layout.values())), cells, strict=True):
-            positions, texts = (
-                dict(zip(layout, side, strict=True)) for side in zip(*cell, strict=True)
-            )
-            found[label] = name, texts, positions
-    return [
-        found.get(label, (label, {}, {})) for label in rows["parameter"].values.ravel().tolist()
-    ]
+    result = xr.Dataset({name: variable(*column) for name, column in columns.items()}, coords)
+    return replace(account, variables=entries).on_columns(result)

@@ -13,11 +13,13 @@ from ..inputs.arguments import nulls
 from ..inputs.containers import group_of, is_trace
 from ..inputs.options import Options, takes_options
 from ..inputs.select import select
+from ..inputs.types import Data, PerRow, Result, Rope
 from ..marginals.base import Marginal
 from ..marginals.local_fit import NEAR
 from ..messages import listed, warn
-from ..results.labelling import RESULT, Result, as_text, relabel
-from .rope import with_rope
+from ..results.account import account_of
+from ..results.labelling import as_text, relabel
+from .rope import rope_facts, with_rope
 
 _BOUNDS = ("", "lower", "upper", "")
 
@@ -45,7 +47,11 @@ def _support(marginal: Marginal, low: np.ndarray, high: np.ndarray, side: Any = 
 
 @takes_options
 def bayes_factor(
-    data: Any, null: Any = None, rope: Any = None, prior: Any = None, **options: Unpack[Options]
+    data: Data,
+    null: PerRow | None = None,
+    rope: Rope | None = None,
+    prior: Any = None,
+    **options: Unpack[Options],
 ) -> Result:
     """BF10: how much the data favour an effect over a point null, or over a ROPE.
 
@@ -107,7 +113,8 @@ def bayes_factor(
                 f"Too few draws lie near the null of {listed(names)}, so the Bayes factor is only "
                 "a bound (see the `bound` coords), or NaN if the prior has none there either."
             )
-    result = relabel(selection, factor, attrs={RESULT: "bayes_factor"})
+    facts = {"null": low} if rope is None else rope_facts({"low": low, "high": high})
+    result = relabel(selection, factor, account=account_of(selection, "bayes_factor", facts))
     bounds = relabel(selection, as_text(at_least + 2 * at_most, _BOUNDS.__getitem__, 5))
     if isinstance(bounds, xr.DataArray):
         return result.assign_coords(bound=bounds.variable)

@@ -8,13 +8,16 @@ import xarray as xr
 from ..engine.evaluate import Columns
 from ..engine.mapper import map_rows
 from ..inputs.arguments import levels
-from ..inputs.options import Options, takes_options
+from ..inputs.options import DEFAULT_PROB, Options, takes_options
 from ..inputs.select import select
 from ..inputs.source import Selection
+from ..inputs.types import Data, Kind
 from ..marginals.base import Marginal
-from ..marginals.circular import TURN, Circular
+from ..marginals.circular import Circular
+from ..marginals.kinds import KINDS
+from ..measures.interval import kind_for, limits_of, mass_within
+from ..results.account import account_of
 from ..results.rows import as_rows
-from .intervals import DEFAULT_PROB, interval_kind, limits_of, mass_within
 
 POINTS = 400
 MOST_BARS = 120
@@ -28,7 +31,10 @@ _EXACT_LEVELS = np.sin(np.linspace(0.005, np.pi / 2 - 0.005, 2 * _PIECES)) ** 2
 
 @takes_options
 def density(
-    data: Any, ci_prob: float = DEFAULT_PROB, ci_kind: str = "hdi", **options: Unpack[Options]
+    data: Data,
+    ci_prob: float = DEFAULT_PROB,
+    ci_kind: Kind | None = None,
+    **options: Unpack[Options],
 ) -> xr.Dataset:
     """What `plot_posterior` draws: the probability of single values, and the density of the rest.
 
@@ -42,8 +48,9 @@ def density(
     data
         A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     ci_prob : float, default 0.95
-    ci_kind : {"hdi", "eti", "hdr"}, default "hdi"
-        A heavy tail is followed past this interval's end for three quarters of its width.
+    ci_kind : str, optional
+        As in `summary`. A heavy tail is followed past this interval's end for three quarters of its
+        width.
 
     Returns
     -------
@@ -53,8 +60,10 @@ def density(
         between bars: over 1 where whole numbers are pooled, and 0 for spikes. `left_out` is the
         mass that none of them shows: far tails and infinite draws.
     """
-    prob, kind = levels(ci_prob, "ci_prob"), interval_kind(ci_kind)
-    return density_of(select(data, **options), float(prob.max()), kind)
+    selection = select(data, **options)
+    return density_of(
+        selection, float(levels(ci_prob, "ci_prob").max()), kind_for(selection, ci_kind)
+    )
 
 
 def density_of(selection: Selection, prob: float, kind: str, quiet: bool = False) -> xr.Dataset:
@@ -67,7 +76,8 @@ def density_of(selection: Selection, prob: float, kind: str, quiet: bool = False
         **{name: (("bar",), found[name][:, :bars]) for name in ("value", "mass")},
         **{name: ((), found[name]) for name in ("bar_step", "left_out")},
     }
-    return as_rows(selection, columns, {}, {"point": np.arange(POINTS), "bar": np.arange(bars)}, {})
+    added = {"point": np.arange(POINTS), "bar": np.arange(bars)}
+    return as_rows(selection, columns, {}, added, account_of(selection, "density"))
 
 
 def _describe(marginal: Marginal, prob: float, kind: str) -> Columns:
@@ -98,8 +108,10 @@ def _describe(marginal: Marginal, prob: float, kind: str) -> Columns:
         elif counted := _bars(finite, span, discrete[i], marginal.draws):
             values, step[i], reach = counted
         elif (spread := np.isfinite(own) & ~np.isin(own, values)).sum() > 1:
-            origin = marginal.origin[i] if isinstance(marginal, Circular) else None
-            x[i], height[i] = _curve(own, at, spread, span, origin, marginal.draws, valleys[i])
+            circle = (
+                (marginal.origin[i], marginal.period) if isinstance(marginal, Circular) else None
+            )
+            x[i], height[i] = _curve(own, at, spread, span, circle, marginal.draws, valleys[i])
         bars[i, : len(values)] = values[:, None] + [-reach, reach]
 
     mass = mass_within(marginal, bars)
@@ -124,6 +136,7 @@ def _describe(marginal: Marginal, prob: float, kind: str) -> Columns:
 
 def _windows(marginal: Marginal, prob: float, kind: str) -> np.ndarray:
     """The interval and any minor modes, with a margin on each side."""
+    kind = "eti" if KINDS[kind].one_sided else kind
     ends = limits_of(marginal, np.array(max(prob, DEFAULT_PROB)), kind).reshape(marginal.size, -1)
     ends = np.hstack([ends, marginal.split_region(0.99).reshape(marginal.size, -1)])
     low, high = np.fmin.reduce(ends, axis=1), np.fmax.reduce(ends, axis=1)
@@ -164,25 +177,26 @@ def _curve(
     at: np.ndarray,
     spread: np.ndarray,
     span: tuple[float, float],
-    origin: float | None,
+    circle: tuple[float, float] | None,
     draws: float,
     valleys: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The density of the `spread` quantiles. A circle is reported from `origin`."""
+    """The density of the `spread` quantiles. A circle has an origin and a period."""
     points = quantiles[spread]
     drops = np.diff(points, prepend=points[0]) < 0
-    wraps = origin is not None and drops.any()
+    origin, turn = circle or (0.0, 0.0)
+    wraps = bool(turn) and drops.any()
     low, high = max(span[0], points.min()), min(span[1], points.max())
-    if origin is not None and wraps:
-        low, high, points = origin, origin + TURN, points + TURN * drops.cumsum()
-        valleys = points[0] + (valleys - points[0]) % TURN
+    if wraps:
+        low, high, points = origin, origin + turn, points + turn * drops.cumsum()
+        valleys = points[0] + (valleys - points[0]) % turn
     elif not low < high:
         low, high = points.min(), points.max()
     # Even steps alone would miss a narrow mode.
     picks = np.linspace(0, len(points) - 1, POINTS - _EVEN_POINTS).astype(int)
     x = np.append(np.linspace(low, high, _EVEN_POINTS), quantiles[spread][picks].clip(low, high))
     x.sort()
-    places = [x - TURN, x, x + TURN, x + 2 * TURN] if wraps else [x]
+    places = [x - turn, x, x + turn, x + 2 * turn] if wraps else [x]
     if draws == np.inf:
         points, first = np.unique(points, return_index=True)
         middles, slopes = (

@@ -1,28 +1,25 @@
 """Directional probabilities."""
 
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 
-from ..engine.evaluate import Columns
-from ..engine.mapper import map_rows
+from ..engine.evaluate import DRAWS, Columns
+from ..engine.mapper import LIGHT_BLOCK, map_rows
 from ..inputs.arguments import nulls, per_row
 from ..inputs.options import Options, takes_options
 from ..inputs.select import select
+from ..inputs.types import Data, PerRow, Result
 from ..marginals.base import Marginal
-from ..results.labelling import RESULT, Result, relabel
-from .intervals import LIGHT_BLOCK
-
-
-def sides_of(marginal: Marginal, null: np.ndarray) -> np.ndarray:
-    """Columns: below, at and above the null, and the larger of the two sides."""
-    sides = marginal.masses(null, null)
-    return np.column_stack([sides, np.maximum(sides[:, 0], sides[:, 2])])
+from ..measures.direction import in_support, one_sided_prior, sides_of
+from ..results.account import account_of
+from ..results.labelling import relabel
+from ..results.notes import health
 
 
 @takes_options
 def probability(
-    data: Any, above: Any = None, below: Any = None, **options: Unpack[Options]
+    data: Data, above: PerRow | None = None, below: PerRow | None = None, **options: Unpack[Options]
 ) -> Result:
     """The posterior probability P(above < θ < below). Both bounds are strict.
 
@@ -60,14 +57,15 @@ def probability(
 
     bounds = {"low": low[rows], "high": high[rows]}
     found = map_rows(selection, statistic, bounds, block_values=LIGHT_BLOCK)
-    return relabel(selection, found["mass"], attrs={RESULT: "probability"})
+    facts = {"above": bounds["low"], "below": bounds["high"]} | health(found)
+    return relabel(selection, found["mass"], account=account_of(selection, "probability", facts))
 
 
 @takes_options
-def direction(data: Any, null: Any = None, **options: Unpack[Options]) -> Result:
+def direction(data: Data, null: PerRow | None = None, **options: Unpack[Options]) -> Result:
     """The probability on each side of the null, and the probability of direction.
 
-    pd = max(P(θ < null), P(θ > null)) (Makowski, Ben-Shachar and Lüdecke 2019). Mass exactly
+    pd = max(P(θ < null), P(θ > null)) (Makowski, Ben-Shachar, Chen and Lüdecke 2019). Mass exactly
     at the null is on neither side, so pd can fall below one half.
 
     Parameters
@@ -75,7 +73,7 @@ def direction(data: Any, null: Any = None, **options: Unpack[Options]) -> Result
     data
         A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     null : float, DataArray or dict, optional
-        On the reported scale. Left out, it is 0 (1 for a ratio `contrast`), moved by `transform`.
+        On the reported scale. By default, it is 0 (1 for a ratio `contrast`), moved by `transform`.
 
     Returns
     -------
@@ -83,11 +81,17 @@ def direction(data: Any, null: Any = None, **options: Unpack[Options]) -> Result
         With the dim `statistic`: p_below, p_equal, p_above, pd.
     """
     selection = select(data, **options)
-    found = map_rows(
-        selection,
-        lambda marginal, null: {"sides": sides_of(marginal, null)},
-        {"null": nulls(selection, null)},
-        block_values=LIGHT_BLOCK,
+
+    def statistic(marginal: Marginal, null: np.ndarray) -> Columns:
+        sides = sides_of(marginal, null)
+        return {"sides": sides, "null_in_support": in_support(marginal, null, sides)}
+
+    given = {"null": nulls(selection, null)}
+    found = map_rows(selection, statistic, given, block_values=LIGHT_BLOCK)
+    one_sided = one_sided_prior(selection, given["null"], found["sides"], found[DRAWS])
+    facts = given | health(found, raised={"one-sided prior": one_sided})
+    account = account_of(
+        selection, "direction", facts | {"null_in_support": found["null_in_support"]}
     )
     added = {"statistic": ["p_below", "p_equal", "p_above", "pd"]}
-    return relabel(selection, found["sides"], added, attrs={RESULT: "direction"})
+    return relabel(selection, found["sides"], added, account=account)

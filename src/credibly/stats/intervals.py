@@ -1,70 +1,52 @@
 """Credible intervals and regions, and the mode."""
 
+from collections.abc import Callable
 from typing import Any, Unpack
 
 import numpy as np
 
 from ..engine.evaluate import Columns
-from ..engine.mapper import least_draws, map_rows
+from ..engine.mapper import LIGHT_BLOCK, least_draws, map_rows
 from ..inputs.arguments import levels
-from ..inputs.options import Options, takes_options
+from ..inputs.options import DEFAULT_PROB, Options, takes_options
 from ..inputs.select import select
 from ..inputs.source import Selection
+from ..inputs.types import Data, Levels, Result
 from ..marginals.base import Marginal
-from ..messages import choice
-from ..results.labelling import RESULT, Result, relabel, used_segments
+from ..marginals.circular import Circular
+from ..marginals.kinds import KINDS
+from ..measures.interval import holds, limits_of, mass_within
+from ..results.account import Account, account_of
+from ..results.labelling import relabel, used_segments
+from ..results.notes import health
 
-DEFAULT_PROB = 0.95
 BOUNDS = {"ci_bound": ["lower", "upper"]}
-#: An interval alone is so little work that larger blocks pay.
-LIGHT_BLOCK = 1 << 19
 
 
-def interval_kind(kind: str, keyword: str = "ci_kind") -> str:
-    return choice(f"`{keyword}`", kind, ("hdi", "eti", "hdr"))
-
-
-def limits_of(marginal: Marginal, prob: np.ndarray, kind: str) -> np.ndarray:
-    """Shape (rows, levels, segments, 2). Only a region has more than one segment."""
-    find = {"hdi": marginal.shortest, "eti": marginal.equal_tailed, "hdr": marginal.region}[kind]
-    limits = np.stack([find(level) for level in prob.ravel().tolist()], axis=1)
-    return limits if kind == "hdr" else limits[:, :, None]
-
-
-def mass_within(marginal: Marginal, limits: np.ndarray) -> np.ndarray:
-    """The mass of each closed interval in (rows, ..., 2); NaN for an absent one."""
-    flat = limits.reshape(marginal.size, -1, 2)
-    mass = np.full(flat.shape[:2], np.nan)
-    for i in np.flatnonzero(~np.isnan(flat[..., 0]).all(axis=0)):
-        mass[:, i] = marginal.masses(flat[:, i, 0], flat[:, i, 1])[:, 1]
-    return mass.reshape(limits.shape[:-1])
-
-
-def holds(lower: Any, upper: Any, value: Any) -> Any:
-    """Whether a closed interval holds a value. An arc that wraps needs only one of its ends."""
-    return (lower <= value) * 1 + (value <= upper) + (lower > upper) >= 2
-
-
-def interval(selection: Selection, prob: Any, kind: str, result: str = "interval") -> Result:
-    prob = levels(prob)
+def interval(
+    selection: Selection, prob: Levels, kind: str, amend: Callable[[Account], Account] | None = None
+) -> Result:
+    """`amend` changes the account, where the result is more than a plain interval."""
+    prob, segmented = levels(prob), KINDS[kind].segmented
 
     def statistic(marginal: Marginal) -> Columns:
         limits = limits_of(marginal, prob, kind)
-        if kind == "hdr":
+        if segmented:
             limits = np.concatenate([limits, mass_within(marginal, limits)[..., None]], axis=-1)
         return {"limits": limits}
 
     found = map_rows(selection, statistic, enough=least_draws(prob), block_values=LIGHT_BLOCK)
     limits = found["limits"]
     added: dict[str, Any] = BOUNDS
-    if kind == "hdr":
+    if segmented:
         limits = limits[:, :, : used_segments(limits)]
         added = {"segment": range(limits.shape[2]), "statistic": ["lower", "upper", "mass"]}
-    return relabel(selection, limits, added, prob=prob, attrs={RESULT: result, "ci_kind": kind})
+    own = account_of(selection, "interval", health(found, prob), ci_kind=kind)
+    return relabel(selection, limits, added, prob=prob, account=amend(own) if amend else own)
 
 
 @takes_options
-def eti(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Options]) -> Result:
+def eti(data: Data, prob: Levels = DEFAULT_PROB, **options: Unpack[Options]) -> Result:
     """The equal-tailed interval: the quantiles at (1 - prob) / 2 and (1 + prob) / 2.
 
     Draws follow `np.quantile` (type 7 of Hyndman and Fan 1996). Whole numbers follow its
@@ -86,7 +68,7 @@ def eti(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Options]) -> Resu
 
 
 @takes_options
-def hdi(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Options]) -> Result:
+def hdi(data: Data, prob: Levels = DEFAULT_PROB, **options: Unpack[Options]) -> Result:
     """The highest density interval: the narrowest single interval that holds `prob`.
 
     Of n sorted draws it is the first narrowest [x(i), x(i + k)] with k = floor(prob * n)
@@ -108,7 +90,29 @@ def hdi(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Options]) -> Resu
 
 
 @takes_options
-def hdr(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Options]) -> Result:
+def spi(data: Data, prob: Levels = DEFAULT_PROB, **options: Unpack[Options]) -> Result:
+    """The shortest probability interval: the HDI's target, estimated with less noise.
+
+    `hdi` takes the narrowest of many windows of draws, and so fits their noise. This places the
+    window where densities fitted to the two tails are equal. Of a distribution, it is the HDI.
+
+    Parameters
+    ----------
+    data
+        A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
+    prob : float or list of float, default 0.95
+        The level. A list adds the dim `ci_prob`.
+
+    Returns
+    -------
+    Dataset or DataArray
+        The input's variables, with the dim `ci_bound` (lower, upper) in place of the draws.
+    """
+    return interval(select(data, **options), prob, "spi")
+
+
+@takes_options
+def hdr(data: Data, prob: Levels = DEFAULT_PROB, **options: Unpack[Options]) -> Result:
     """The highest density region: the smallest union of intervals that holds `prob`.
 
     Draws are split only where they show a valley between two modes; with one segment the region
@@ -131,7 +135,7 @@ def hdr(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Options]) -> Resu
 
 
 @takes_options
-def mode(data: Any, **options: Unpack[Options]) -> Result:
+def mode(data: Data, **options: Unpack[Options]) -> Result:
     """The most probable value, always inside the support.
 
     It is the commonest value of counts, the heaviest point mass if there is one, and otherwise
@@ -144,11 +148,13 @@ def mode(data: Any, **options: Unpack[Options]) -> Result:
     """
     selection = select(data, **options)
     found = map_rows(selection, lambda marginal: {"mode": marginal.mode()})
-    return relabel(selection, found["mode"], attrs={RESULT: "mode"})
+    return relabel(selection, found["mode"], account=account_of(selection, "mode", health(found)))
 
 
 @takes_options
-def compare_intervals(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Options]) -> Result:
+def compare_intervals(
+    data: Data, prob: Levels = DEFAULT_PROB, **options: Unpack[Options]
+) -> Result:
     """The ETI beside the HDI: how much shorter is the HDI, and does each hold the mode?
 
     Parameters
@@ -170,14 +176,15 @@ def compare_intervals(data: Any, prob: Any = DEFAULT_PROB, **options: Unpack[Opt
         peak, columns = marginal.mode()[:, None], []
         for kind in ("eti", "hdi"):
             lower, upper = np.moveaxis(limits_of(marginal, prob, kind)[:, :, 0], -1, 0)
-            wraps = lower > upper
-            columns += [lower, upper, upper - lower + wraps * 2 * np.pi, holds(lower, upper, peak)]
+            width = upper - lower
+            if isinstance(marginal, Circular):
+                width %= marginal.period
+            columns += [lower, upper, width, holds(lower, upper, peak)]
         shorter = np.where(columns[2] == columns[6], 0.0, 1 - columns[6] / columns[2])
         return {"found": np.stack([*columns, shorter], axis=-1)}
 
     parts = ("lower", "upper", "width", "holds_mode")
     names = [f"{kind}_{part}" for kind in ("eti", "hdi") for part in parts] + ["hdi_shorter_by"]
-    found = map_rows(selection, statistic, enough=least_draws(prob))["found"]
-    return relabel(
-        selection, found, {"statistic": names}, prob=prob, attrs={RESULT: "compare_intervals"}
-    )
+    found = map_rows(selection, statistic, enough=least_draws(prob))
+    account = account_of(selection, "compare_intervals", health(found, prob))
+    return relabel(selection, found["found"], {"statistic": names}, prob=prob, account=account)

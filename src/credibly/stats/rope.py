@@ -1,4 +1,4 @@
-"""The region of practical equivalence (ROPE), and the one rule that decides by it."""
+"""The region of practical equivalence (ROPE): its mass, the decision, and conventions."""
 
 from typing import Any, Unpack
 
@@ -6,56 +6,21 @@ import numpy as np
 import xarray as xr
 
 from ..engine.evaluate import Columns
-from ..engine.mapper import least_draws, map_rows
+from ..engine.mapper import LIGHT_BLOCK, least_draws, map_rows
 from ..inputs.arguments import levels, ropes
-from ..inputs.options import Options, takes_options
+from ..inputs.options import DEFAULT_PROB, Options, takes_options
+from ..inputs.run import run_of
 from ..inputs.select import select
 from ..inputs.source import Selection
+from ..inputs.types import Data, Kind, Levels, Result, Rope
 from ..marginals.base import Marginal
-from ..messages import choice, listed, warn
-from ..results.labelling import RESULT, Result, as_text, relabel
-from .intervals import DEFAULT_PROB, LIGHT_BLOCK, holds, interval_kind, limits_of, mass_within
-
-DECISIONS = ("undecided", "accept", "reject", "unavailable", "")
-#: A decision without a table of diagnostics beside it warns from this R-hat on.
-_GROSS_R_HAT = 1.1
-
-
-def _paired(
-    marginal: Marginal, limits: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each stretch of the interval, and its overlap with each stretch of the ROPE."""
-    own = marginal.stretches(limits)[:, :, None]
-    rope = marginal.stretches(np.stack([low, high], axis=-1)[:, None])[:, None]
-    lower, upper = np.maximum(own[..., 0], rope[..., 0]), np.minimum(own[..., 1], rope[..., 1])
-    return own, np.where((lower <= upper)[..., None], np.stack([lower, upper], axis=-1), np.nan)
-
-
-def decide(marginal: Marginal, limits: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """The place in DECISIONS of the verdict on limits of shape (rows, segments, 2)."""
-    own, shared = _paired(marginal, limits, low, high)
-    inside = ((shared == own).all(axis=-1).any(axis=2) | np.isnan(own[:, :, 0, 0])).all(axis=1)
-    apart = np.isnan(shared[..., 0]).all(axis=(1, 2))
-    return np.where(np.isnan(limits[:, 0, 0]), 3.0, np.where(apart, 2.0, inside))
-
-
-def decisions_of(
-    marginal: Marginal, limits: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> np.ndarray:
-    """`decide` at each level of limits of shape (rows, levels, segments, 2)."""
-    return np.stack([decide(marginal, level, low, high) for level in limits.swapaxes(0, 1)], axis=1)
-
-
-def decision_words(codes: Any, low: np.ndarray) -> Any:
-    """Codes of shape (rows, levels) as words; a row without a ROPE has none."""
-    codes = np.where(np.isnan(low)[:, None], 4, np.where(np.isnan(codes), 3, codes))
-    return as_text(codes, DECISIONS.__getitem__, max(map(len, DECISIONS)))
-
-
-def excludes(result: xr.Dataset) -> xr.DataArray:
-    """Whether each interval of a finished result leaves out its null."""
-    held = holds(result["ci_lower"], result["ci_upper"], result["null"])
-    return ~(held.any("segment") if "segment" in held.dims else held)
+from ..measures.diagnostics import doubted, not_converged
+from ..measures.interval import kind_for, limits_of, mass_within
+from ..measures.rope import decision_words, decisions_of, overlaps
+from ..messages import choice
+from ..results.account import account_of
+from ..results.labelling import relabel
+from ..results.notes import health
 
 
 def with_rope(selection: Selection, rope: Any) -> tuple[Selection, Columns]:
@@ -67,12 +32,16 @@ def with_rope(selection: Selection, rope: Any) -> tuple[Selection, Columns]:
     return selection, {"low": low[rows], "high": high[rows]}
 
 
+def rope_facts(ends: Columns) -> Columns:
+    return {"rope_lower": ends["low"], "rope_upper": ends["high"]}
+
+
 @takes_options
 def rope(
-    data: Any,
-    rope: Any,
-    ci_prob: Any = DEFAULT_PROB,
-    ci_kind: str = "hdi",
+    data: Data,
+    rope: Rope,
+    ci_prob: Levels = DEFAULT_PROB,
+    ci_kind: Kind | None = None,
     **options: Unpack[Options],
 ) -> Result:
     """The posterior mass below, inside and above a region of practical equivalence.
@@ -87,8 +56,8 @@ def rope(
         Keyed by variable or by row, such as "effect[Boston]". An end may be infinite, or a
         DataArray that is matched by label.
     ci_prob : float or list of float, default 0.95
-    ci_kind : {"hdi", "eti", "hdr"}, default "hdi"
-        The interval that `ci_inside` speaks of.
+    ci_kind : str, optional
+        As in `summary`. The interval that `ci_inside` speaks of.
 
     Returns
     -------
@@ -96,8 +65,8 @@ def rope(
         The variables that were given a ROPE, with the dim `statistic`: p_below, p_inside, p_above,
         and ci_inside, the share of the interval's mass that is inside the ROPE.
     """
-    prob, kind = levels(ci_prob, "ci_prob"), interval_kind(ci_kind)
     selection, ends = with_rope(select(data, **options), rope)
+    prob, kind = levels(ci_prob, "ci_prob"), kind_for(selection, ci_kind)
 
     def statistic(marginal: Marginal, low: np.ndarray, high: np.ndarray) -> Columns:
         found = np.empty((marginal.size, prob.size, 4))
@@ -105,31 +74,30 @@ def rope(
         for i, limits in enumerate(limits_of(marginal, prob, kind).swapaxes(0, 1)):
             own, shared = (
                 np.nansum(mass_within(marginal, part), axis=(1, 2))
-                for part in _paired(marginal, limits, low, high)
+                for part in overlaps(marginal, limits, low, high)
             )
             found[:, i, 3] = np.where(np.isnan(low), np.nan, shared / own)
         return {"found": found}
 
     found = map_rows(selection, statistic, ends, enough=least_draws(prob), block_values=LIGHT_BLOCK)
     added = {"statistic": ["p_below", "p_inside", "p_above", "ci_inside"]}
-    return relabel(
-        selection, found["found"], added, prob=prob, attrs={RESULT: "rope", "ci_kind": kind}
-    )
+    account = account_of(selection, "rope", rope_facts(ends) | health(found, prob), ci_kind=kind)
+    return relabel(selection, found["found"], added, prob=prob, account=account)
 
 
 @takes_options
 def rope_decision(
-    data: Any,
-    rope: Any,
-    ci_prob: Any = DEFAULT_PROB,
-    ci_kind: str = "hdi",
+    data: Data,
+    rope: Rope,
+    ci_prob: Levels = DEFAULT_PROB,
+    ci_kind: Kind | None = None,
     **options: Unpack[Options],
 ) -> Result:
     """Decide by the interval and the ROPE (Kruschke 2018).
 
     "accept": the interval lies inside the ROPE. "reject": they have no point in common.
-    "undecided": otherwise. "unavailable": there is no interval. Chains that plainly disagree
-    (R-hat above 1.1) get a warning.
+    "undecided": otherwise. "unavailable": there is no interval. Chains that have not
+    converged (R-hat above 1.01) get a warning, as do divergences.
 
     Parameters
     ----------
@@ -139,30 +107,28 @@ def rope_decision(
         Keyed by variable or by row, such as "effect[Boston]". An end may be infinite, or a
         DataArray that is matched by label.
     ci_prob : float or list of float, default 0.95
-    ci_kind : {"hdi", "eti", "hdr"}, default "hdi"
+    ci_kind : str, optional
+        As in `summary`.
 
     Returns
     -------
     Dataset or DataArray
         The decisions of the variables that were given a ROPE; "" in a row that has none.
     """
-    prob, kind = levels(ci_prob, "ci_prob"), interval_kind(ci_kind)
     selection, ends = with_rope(select(data, **options), rope)
+    prob, kind = levels(ci_prob, "ci_prob"), kind_for(selection, ci_kind)
 
     def statistic(marginal: Marginal, low: np.ndarray, high: np.ndarray) -> Columns:
         codes = decisions_of(marginal, limits_of(marginal, prob, kind), low, high)
-        return {"decision": codes, "stuck": marginal.chains_disagree(_GROSS_R_HAT)}
+        return {"decision": codes, "r_hat": marginal.r_hat()}
 
     found = map_rows(selection, statistic, ends, enough=least_draws(prob), block_values=LIGHT_BLOCK)
-    if isinstance(found["stuck"], np.ndarray):
-        stuck = (found["stuck"] == 1) & ~np.isnan(ends["low"])
-        if names := [source.name for source in selection if stuck[source.rows].any()]:
-            warn(
-                f"The chains of {listed(names)} have not converged (R-hat above {_GROSS_R_HAT}), "
-                "so the decision cannot be trusted. See `summary`, and sample again."
-            )
-    words = decision_words(found["decision"], ends["low"])
-    return relabel(selection, words, prob=prob, attrs={RESULT: "decision", "ci_kind": kind})
+    run = run_of(selection)
+    stuck = not_converged(selection, run, found["r_hat"]) & ~np.isnan(ends["low"])
+    words = decision_words(doubted(selection, run, found["decision"], stuck), ends["low"])
+    facts = rope_facts(ends) | health(found, prob, {"not converged": stuck})
+    account = account_of(selection, "decision", facts, ci_kind=kind)
+    return relabel(selection, words, prob=prob, account=account)
 
 
 def conventional_rope(scale: str, outcome: Any = None) -> tuple[float, float]:
@@ -190,7 +156,7 @@ def conventional_rope(scale: str, outcome: Any = None) -> tuple[float, float]:
     if scale == "outcome":
         if isinstance(outcome, xr.Dataset | xr.DataTree):
             raise TypeError('`outcome` is one variable, such as idata["observed_data"]["y"].')
-        values = np.asarray(outcome, float).ravel()
+        values = np.ma.asarray(outcome, float).compressed()
         values = values[np.isfinite(values)]
         if len(values) < 2 or values.min() == values.max():
             raise ValueError("`outcome` does not vary, so it has no sd to take a tenth of.")

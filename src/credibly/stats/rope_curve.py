@@ -8,14 +8,17 @@ import xarray as xr
 from ..engine.evaluate import Columns
 from ..engine.mapper import least_draws, map_rows
 from ..inputs.arguments import nulls, one_level
-from ..inputs.options import Options, takes_options
+from ..inputs.options import DEFAULT_PROB, Options, takes_options
 from ..inputs.select import select
 from ..inputs.source import Selection
+from ..inputs.types import Data, Kind, PerRow
 from ..marginals.base import Marginal
 from ..marginals.circular import Circular
+from ..measures.interval import kind_for, limits_of
+from ..measures.rope import DECISIONS, decide
+from ..results.account import account_of
+from ..results.notes import health
 from ..results.rows import as_rows
-from .intervals import DEFAULT_PROB, interval_kind, limits_of
-from .rope import DECISIONS, decide
 
 _SHARES = np.linspace(0, 1, 161)
 #: How far the curve runs past the last width that matters.
@@ -24,10 +27,10 @@ _BEYOND = 1.3
 
 @takes_options
 def rope_curve(
-    data: Any,
-    null: Any = None,
+    data: Data,
+    null: PerRow | None = None,
     ci_prob: float = DEFAULT_PROB,
-    ci_kind: str = "hdi",
+    ci_kind: Kind | None = None,
     half_widths: Any = None,
     **options: Unpack[Options],
 ) -> xr.Dataset:
@@ -41,12 +44,12 @@ def rope_curve(
         A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or a dict of the last
         three.
     null : float, DataArray or dict, optional
-        The ROPE's centre. Left out, it is 0 (1 for a ratio `contrast`), moved by `transform`.
+        The ROPE's centre. By default, it is 0 (1 for a ratio `contrast`), moved by `transform`.
     ci_prob : float, default 0.95
-    ci_kind : {"hdi", "eti", "hdr"}, default "hdi"
-        The interval that decides.
+    ci_kind : str, optional
+        As in `summary`. The interval that decides.
     half_widths : list of float, optional
-        The values of w. Left out, each row gets its own, from 0 to past its `accept_from`.
+        The values of w. By default, each row gets its own, from 0 to past its `accept_from`.
 
     Returns
     -------
@@ -55,12 +58,12 @@ def rope_curve(
         `accept_from`. The decision is "reject" where w < reject_below, "accept" where
         w >= accept_from, and "undecided" between.
     """
-    prob, kind = np.array(one_level(ci_prob, "ci_prob")), interval_kind(ci_kind)
+    selection = select(data, **options)
+    prob, kind = np.array(one_level(ci_prob, "ci_prob")), kind_for(selection, ci_kind)
     if half_widths is not None:
         half_widths = np.atleast_1d(np.asarray(half_widths, float))
         if half_widths.ndim > 1 or not half_widths.size or not (half_widths >= 0).all():
             raise ValueError("`half_widths` must list numbers from 0 up, such as [0.05, 0.1].")
-    selection = select(data, **options)
     return rope_curve_of(selection, nulls(selection, null), prob, kind, half_widths)
 
 
@@ -95,12 +98,14 @@ def rope_curve_of(
         **{name: ((), found[name]) for name in ("reject_below", "accept_from")},
     }
     added = {"point": np.arange(found["p_rope"].shape[1]), "ci_prob": prob}
-    return as_rows(selection, columns, {"null": null}, added, {"ci_kind": kind})
+    widths = "own" if half_widths is None else "given"
+    account = account_of(selection, "rope_curve", ci_kind=kind, half_widths=widths)
+    return as_rows(selection, columns, {"null": null} | health(found, prob), added, account)
 
 
 def _changes(marginal: Marginal, limits: np.ndarray, null: np.ndarray) -> Columns:
     """The decision can change only where the ROPE meets a limit, so ask `decide` between those."""
-    farthest = np.pi if isinstance(marginal, Circular) else np.inf
+    farthest = marginal.period / 2 if isinstance(marginal, Circular) else np.inf
     ends = limits.reshape(marginal.size, -1)
     meetings = np.abs(marginal.offset(ends, null[:, None]))[:, ~np.isnan(ends).all(axis=0)]
     meetings = np.sort(np.where(np.isnan(meetings), farthest, meetings))
@@ -123,4 +128,4 @@ def _reach(marginal: Marginal, null: np.ndarray, last: np.ndarray) -> np.ndarray
     distances = np.abs(marginal.offset(values, null[:, None]))
     bulk = np.where(np.isfinite(distances), distances, 0.0).max(axis=1)
     reach = np.where((last > 0) & (last < np.inf), last, np.where(bulk > 0, bulk, 1.0)) * _BEYOND
-    return reach.clip(max=np.pi) if isinstance(marginal, Circular) else reach
+    return reach.clip(max=marginal.period / 2) if isinstance(marginal, Circular) else reach

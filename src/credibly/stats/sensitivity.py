@@ -1,30 +1,37 @@
 """How much of a result is the prior?"""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+import warnings
+from collections.abc import Sequence
+from typing import Any, Unpack
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 
-from ..inputs.containers import group_of, is_trace
+from ..inputs.containers import as_trace, group_of, is_trace
+from ..inputs.options import SummaryOptions, takes_options
 from ..inputs.select import choose_names, sample_dims_of
-from ..messages import listed, warn
-from ..results.labelling import RESULT
-from .fits import summarise_each
+from ..inputs.types import Data
+from ..measures.rope import excludes
+from ..messages import CrediblyWarning, warn
+from ..results.account import is_result, read_account
+from .fits import keywords_for_each, summarise_each
 from .reweighting import smoothed, trusted_k
-from .rope import excludes
+from .side_by_side import along
 from .summary import summary
 
 POWERS = (0.5, 0.8, 1.0, 1.25, 2.0)
+#: A limit must move by so many standard errors before the prior is blamed.
+_ERRORS_APART = 2.0
+_ROPE_ENDS = ("rope_lower", "rope_upper")
 
 
+@takes_options
 def sensitivity(
-    data: Any,
+    data: Data,
     powers: Sequence[float] | None = None,
     *,
     prior_var_names: str | Sequence[str] | None = None,
-    **keywords: Any,
+    **keywords: Unpack[SummaryOptions],
 ) -> xr.Dataset:
     """The summary, decision included, under several priors.
 
@@ -37,7 +44,7 @@ def sensitivity(
     powers : list of float, default (0.5, 0.8, 1, 1.25, 2)
         Below 1 the prior is weaker, above 1 stronger.
     prior_var_names : str or list of str, optional
-        The variables of `log_prior` to scale; all unless told. In a hierarchical model, name the
+        The variables of `log_prior` to scale; all by default. In a hierarchical model, name the
         top-level ones.
     **keywords
         Those of `summary`.
@@ -45,54 +52,107 @@ def sensitivity(
     Returns
     -------
     Dataset
-        The summary of the parameters that all fits have, along `prior`. `decision_changes` marks
-        those whose decision depends on the prior; without a ROPE, those whose interval excludes
-        the null under some priors only. A power whose Pareto k is too high has NaN for every
-        figure, the note `unreliable weights`, and a warning.
+        The summary of the parameters that all fits have, along `prior`. `decision_differs` marks
+        those whose decision differs between the priors; without a ROPE, those whose interval
+        excludes the null under some priors only. `decision_changes` marks those of them whose
+        deciding limit moves by more than two Monte Carlo standard errors. A power whose Pareto k is
+        too high has NaN for every figure, the note `unreliable weights`, and a warning.
     """
     facts: dict[str, Any] = {}
-    summaries: dict[Any, xr.Dataset]
+    data = as_trace(data)
+    #: For each prior, the fit and the keywords that give its summary.
+    calls: dict[Any, tuple[Any, dict[str, Any]]]
     if is_trace(data):
-        summaries, pareto_k = _power_scaled(data, powers, prior_var_names, keywords)
+        summaries, calls, pareto_k = _power_scaled(data, powers, prior_var_names, dict(keywords))
         facts["pareto_k"] = "prior", pareto_k
     elif not isinstance(data, dict) or len(data) < 2:
         raise TypeError("Give a trace, or a dict of two or more fits keyed by the prior's name.")
     elif powers is not None or prior_var_names is not None:
         raise ValueError("`powers` and `prior_var_names` are for one trace, not a dict of fits.")
     else:
-        summaries = {str(name): fit for name, fit in summarise_each(data, **keywords).items()}
-    result = along(summaries, "prior").assign_coords(facts)
-    verdict = excludes(result).where(result["median"].notnull())
-    if "decision" in result:
-        decision = result["decision"]
-        coded = ((decision == "accept") * 2 + (decision == "reject")).where(
-            decision != "unavailable"
-        )
-        verdict = coded.where(decision != "", verdict)
-    result["decision_changes"] = verdict.fillna(-1).max("prior") > verdict.fillna(3).min("prior")
-    result.attrs.pop("weighted", None)
-    return result.assign_attrs({RESULT: "sensitivity"})
+        fits = {str(name): as_trace(fit) for name, fit in data.items()}
+        summaries = summarise_each(fits, **keywords)
+        calls = {name: (fits[name], own) for name, own in keywords_for_each(fits, keywords).items()}
+    result, account = along(summaries, "prior")
+    result = result.compute().assign_coords(facts)
+    verdicts = _verdicts(result)
+    differs = verdicts.fillna(-1).max("prior") > verdicts.fillna(3).min("prior")
+    result["decision_differs"] = result["decision_changes"] = differs
+    if differs.any():
+        errors = _errors(result, differs, calls, account.details["ci_kind"])
+        result["decision_changes"] = differs & _beyond_error(result, verdicts, errors)
+    return account.but("sensitivity").on_columns(result)
 
 
-def along(summaries: Mapping[Any, xr.Dataset], dim: str) -> xr.Dataset:
-    """The rows that all summaries have, along a new dim."""
-    parts = list(summaries.values())
-    rows = [part.get_index("parameter") for part in parts]
-    if not all(own.equals(rows[0]) for own in rows):
-        shared = [name for name in rows[0] if all(name in own for own in rows)]
-        if not shared:
-            raise ValueError(f"The fits {listed(summaries)} have no parameter's name in common.")
-        parts = [part.sel(parameter=shared) for part in parts]
-    varying = [name for name in ("pd_side", "n_draws") if name in parts[0].coords]
-    joined = xr.concat(
-        parts, pd.Index(list(summaries), name=dim), "all", varying, "override", join="outer"
-    )
-    return joined.assign_coords({dim: np.array(list(summaries))}).transpose("parameter", dim, ...)
+def _verdicts(result: xr.Dataset) -> xr.DataArray:
+    """A number for each conclusion, and NaN where there is none."""
+    verdicts = excludes(result).where(result["median"].notnull())
+    if "decision" not in result:
+        return verdicts
+    decision = result["decision"]
+    coded = ((decision == "accept") * 2 + (decision == "reject")).where(decision != "unavailable")
+    return coded.where(decision != "", verdicts)
+
+
+def _errors(
+    result: xr.Dataset,
+    differs: xr.DataArray,
+    calls: dict[Any, tuple[Any, dict[str, Any]]],
+    kind: str,
+) -> xr.Dataset:
+    """The Monte Carlo errors of the limits: by the bootstrap, wherever the draws are at hand."""
+    names = ["mcse_lower", "mcse_upper"]
+    if set(names) <= set(result):
+        return result[names].fillna(0)
+    # A finished summary shows only its width and its ESS. This is the error of a normal's HDI.
+    width = _outer(result["ci_upper"], "upper") - _outer(result["ci_lower"], "lower")
+    rough = (1.2 * width / np.sqrt(result.get("ess_tail", result["n_draws"]))).fillna(0)
+    errors = xr.Dataset({name: rough.where(np.isfinite(rough), 0) for name in names})
+    wanted = differs.any([dim for dim in differs.dims if dim != "parameter"])
+    variables = list(dict.fromkeys(result["variable"].values[wanted.values].tolist()))
+    rows = result.get_index("parameter")
+    for prior, (fit, keywords) in calls.items():
+        if is_result(fit) or rows.has_duplicates:
+            continue
+        asked = {name: keywords[name] for name in keywords.keys() - {"rope", "threshold", "extra"}}
+        asked |= {"var_names": variables, "filter_vars": None, "ci_kind": kind, "mc_error": True}
+        with warnings.catch_warnings(action="ignore", category=CrediblyWarning):
+            again = summary(fit, **asked).compute()
+        shared = again.get_index("parameter").intersection(rows)
+        for name in names:
+            own = again[name].sel(parameter=shared).fillna(0)
+            errors[name].loc[{"prior": prior, "parameter": shared}] = own.variable
+    return errors
+
+
+def _outer(limits: xr.DataArray, end: str) -> xr.DataArray:
+    if "segment" not in limits.dims:
+        return limits
+    return limits.min("segment") if end == "lower" else limits.max("segment")
+
+
+def _beyond_error(result: xr.Dataset, verdicts: xr.DataArray, errors: xr.Dataset) -> xr.DataArray:
+    """Whether two priors that conclude differently move a deciding limit by more than noise."""
+
+    def other(values: Any) -> xr.DataArray:
+        return values.reset_coords(drop=True).rename(prior="other prior")
+
+    marks = [result.get(name, result["null"]).fillna(result["null"]) for name in _ROPE_ENDS]
+    crossings, moves = [], []
+    for end in ("lower", "upper"):
+        limit, error = _outer(result[f"ci_{end}"], end), errors[f"mcse_{end}"]
+        crossed = [np.sign(limit - mark) != other(np.sign(limit - mark)) for mark in marks]
+        crossings.append(crossed[0] | crossed[1])
+        moves.append(abs(limit - other(limit)) > _ERRORS_APART * np.hypot(error, other(error)))
+    real = (crossings[0] & moves[0]) | (crossings[1] & moves[1])
+    # A region can change its verdict by an inner limit, for which there is no error.
+    real |= ~(crossings[0] | crossings[1])
+    return (real & (abs(verdicts - other(verdicts)) > 0)).any(["prior", "other prior"])
 
 
 def _power_scaled(
     trace: Any, powers: Any, names: Any, keywords: dict[str, Any]
-) -> tuple[dict[float, xr.Dataset], list[float]]:
+) -> tuple[dict[Any, Any], dict[Any, tuple[Any, dict[str, Any]]], list[float]]:
     powers = np.atleast_1d(np.asarray(POWERS if powers is None else powers, float))
     if not len(powers) or not ((powers > 0) & (powers < np.inf)).all():
         raise ValueError("`powers` must be positive numbers, such as (0.5, 1, 2).")
@@ -103,16 +163,17 @@ def _power_scaled(
     terms = [log_prior[name] for name in choose_names(list(log_prior), names, None)[0]]
     total: Any = sum(term.sum(set(term.dims) - set(dims), skipna=False) for term in terms)
     as_fitted = summary(trace, **keywords)
-    summaries, ks = {}, {}
+    summaries, calls, ks = {}, {}, {}
     limit = trusted_k(total.size)
     for power in powers.tolist():
         if power == 1:
-            summaries[power], ks[power] = as_fitted, np.nan
+            summaries[power], calls[power], ks[power] = as_fitted, (trace, keywords), np.nan
             continue
         weights, k = smoothed((power - 1) * total, dims)
         ks[power] = float(k)
         if ks[power] <= limit:
-            summaries[power] = summary(trace, weights=weights, **keywords)
+            calls[power] = trace, keywords | {"weights": weights}
+            summaries[power] = summary(trace, **calls[power][1])
         else:
             summaries[power] = _withheld(as_fitted)
     if untrusted := {power: k for power, k in ks.items() if k > limit}:
@@ -121,7 +182,7 @@ def _power_scaled(
             f"Pareto k is {found}. Above {limit:.2f} the weights cannot be trusted, so no figure "
             "is given. Refit with that prior, or scale fewer variables with `prior_var_names`."
         )
-    return summaries, list(ks.values())
+    return summaries, calls, list(ks.values())
 
 
 def _withheld(like: xr.Dataset) -> xr.Dataset:
@@ -130,4 +191,5 @@ def _withheld(like: xr.Dataset) -> xr.Dataset:
     blank["notes"] = like["notes"].copy(data=np.full(like["notes"].shape, "unreliable weights"))
     if "decision" in like:
         blank["decision"] = xr.where(like["decision"] == "", "", "unavailable")
-    return blank.assign_coords(pd_side=like["pd_side"] * np.nan, n_draws=like["n_draws"] * 0)
+    blank = blank.assign_coords(pd_side=like["pd_side"] * np.nan, n_draws=like["n_draws"] * 0)
+    return read_account(like).on_columns(blank)

@@ -1,36 +1,46 @@
 """The table-shaped result: everything about every parameter, from one pass over the draws."""
 
+import json
 from typing import Any, Unpack
 
 import numpy as np
 import xarray as xr
 
-from ..engine.evaluate import DRAWS, MISSING, Columns
+from ..engine.evaluate import DRAWS, Columns
 from ..engine.mapper import least_draws, map_rows
 from ..inputs.arguments import levels, nulls, per_row, ropes
-from ..inputs.containers import is_trace
-from ..inputs.options import Options, takes_options
+from ..inputs.options import DEFAULT_PROB, Options, takes_options
+from ..inputs.run import Run
 from ..inputs.select import select
-from ..marginals.base import Diagnostics, Marginal
-from ..results.labelling import RESULT, used_segments
+from ..inputs.source import Selection
+from ..inputs.types import Data, Extra, Kind, Levels, PerRow, Rope
+from ..marginals.base import Marginal
+from ..marginals.kinds import KINDS
+from ..measures.base import Asked, Call
+from ..measures.custom import chosen_measures, extra_measures
+from ..measures.diagnostics import not_converged
+from ..measures.direction import in_support, one_sided_prior, sides
+from ..measures.interval import kind_for, limits
+from ..results.account import account_of
+from ..results.labelling import used_segments
+from ..results.notes import BIT, STABLE_DECISION, health
 from ..results.rows import as_rows
-from .direction import sides_of
-from .intervals import DEFAULT_PROB, interval_kind, limits_of
-from .mc_error import ERRORS, errors_of
-from .notes import BIT, R_HAT_LIMIT, STABLE_DECISION, note_words, one_sided_prior
-from .rope import decision_words, decisions_of
+
+# No measure can have these names.
+_SIDES, _SHAPE = " sides", " shape"
 
 
 @takes_options
 def summary(
-    data: Any,
-    ci_prob: Any = DEFAULT_PROB,
-    ci_kind: str = "hdi",
-    null: Any = None,
-    threshold: Any = None,
-    rope: Any = None,
+    data: Data,
+    ci_prob: Levels = DEFAULT_PROB,
+    ci_kind: Kind | None = None,
+    null: PerRow | None = None,
+    threshold: PerRow | None = None,
+    rope: Rope | None = None,
     diagnostics: bool = True,
     mc_error: bool = False,
+    extra: Extra | None = None,
     **options: Unpack[Options],
 ) -> xr.Dataset:
     """Estimates, interval, direction, ROPE decision and diagnostics, one row a parameter.
@@ -41,8 +51,10 @@ def summary(
         A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
     ci_prob : float or list of float, default 0.95
         The interval's level. A list adds the dim `ci_prob`.
-    ci_kind : {"hdi", "eti", "hdr"}, default "hdi"
-        With "hdr" the limits gain the dim `segment`.
+    ci_kind : {"hdi", "eti", "hdr", "spi", "upper", "lower"}, optional
+        By default the HDI. Under a `transform`, and for a ratio, the default is the ETI, whose
+        verdict does not depend on the scale or on the reference. With "hdr" the limits gain the
+        dim `segment`. "upper" and "lower" give a one-sided limit, and the other end is infinite.
     null : float, DataArray or dict, optional
         What pd is measured from, as in `direction`.
     threshold : float, DataArray or dict, optional
@@ -54,6 +66,10 @@ def summary(
         Adds ess_bulk, ess_tail, r_hat and mcse_mean for draws (Vehtari et al. 2021).
     mc_error : bool, default False
         Adds mcse_lower, mcse_upper, mcse_pd and, with a ROPE, mcse_p_rope and decision_stability.
+    extra : list or dict, optional
+        Further columns: measures by name, such as ["mode", "mad"], or functions of one parameter's
+        draws, as in {"skew": scipy.stats.skew}. A function gets equally weighted draws: weighted
+        ones are resampled, and 20,000 quantiles stand for a distribution.
 
     Returns
     -------
@@ -62,91 +78,83 @@ def summary(
         notes, which names what a reader must know. Its coords hold each row's variable, null,
         the side that pd is on, and the number of draws. Pass it to `table` or `report`.
     """
-    prob, kind = levels(ci_prob, "ci_prob"), interval_kind(ci_kind)
     selection = select(data, **options)
+    prob, kind = levels(ci_prob, "ci_prob"), kind_for(selection, ci_kind)
     low, high = ropes(selection, rope)
     given = {"null": nulls(selection, null), "low": low, "high": high}
     given["threshold"] = per_row(selection, threshold, "threshold")
-    chained = any(source.from_mcmc for source in selection)
-    diagnostics = diagnostics and chained
+    switches = {
+        "rope": rope is not None,
+        "threshold": threshold is not None,
+        "diagnostics": diagnostics and any(source.from_mcmc for source in selection),
+        "mc_error": mc_error,
+    }
+    extras = extra_measures(extra)
+    measures = chosen_measures(extras, [name for name, on in switches.items() if on])
+    with_diagnostics = any(measure.name == "r_hat" for measure in measures)
 
-    def statistic(
-        marginal: Marginal,
-        null: np.ndarray,
-        low: np.ndarray,
-        high: np.ndarray,
-        threshold: np.ndarray,
-    ) -> Columns:
+    def statistic(marginal: Marginal, **own: np.ndarray) -> Columns:
+        asked = Asked(marginal, prob, kind, **own)
         # The moments come first: they sort the draws, and then the interval needs no tails.
-        found = dict(zip(("mean", "sd"), marginal.moments(), strict=True))
-        found["median"] = marginal.quantile([0.5])[:, 0]
-        found["limits"] = limits = limits_of(marginal, prob, kind)
-        found["sides"] = sides_of(marginal, null)
-        found["p_greater"] = threshold
-        if not np.isnan(threshold).all():
-            found["p_greater"] = marginal.between(threshold, np.full(marginal.size, np.inf))
-        if rope is not None:
-            found["rope"] = marginal.masses(low, high)
-            found["decision"] = decisions_of(marginal, limits, low, high)
-        found |= marginal.diagnostics()._asdict() if diagnostics else {"r_hat": marginal.r_hat()}
-        if mc_error:
-            found["errors"] = errors_of(marginal, prob, kind, null, low, high)
-        shape = marginal.shape()
-        found["notes"] = (
-            BIT["constant"] * marginal.constant
-            + BIT["multimodal"] * shape.multimodal
-            + BIT["point mass"] * ~np.isnan(shape.atoms[:, 0])
-            + BIT["wraps"] * (limits[..., 0] > limits[..., 1]).any(axis=(1, 2))
-        )
-        return found
+        found = {measure.name: measure.compute(asked) for measure in measures if measure.compute}
+        if not with_diagnostics:
+            found["r_hat"] = marginal.r_hat()
+        found[_SIDES], found[_SHAPE] = sides(asked), _shape_notes(asked)
+        return found | {"null_in_support": in_support(marginal, asked.null, found[_SIDES])}
 
     found = map_rows(selection, statistic, given, enough=least_draws(prob))
-    sides, limits = found["sides"], found["limits"]
-    limits = limits[:, :, : used_segments(limits)]
-    by_level = ("ci_prob",)
-    by_segment = ("ci_prob", "segment")
-    columns: dict[str, tuple[tuple[str, ...], Any]] = {
-        name: ((), found[name]) for name in ("mean", "sd", "median")
+    account = account_of(
+        selection,
+        "summary",
+        ci_kind=kind,
+        extra=json.dumps([m.name for m in extras]) if extras else None,
+    )
+    checked = health(found, prob, *_notes(selection, account.run, found, given["null"]))
+    below, _, above, _ = found[_SIDES].T
+    facts = {
+        "null": given["null"],
+        "pd_side": np.sign(above - below),
+        "n_draws": checked["n_draws"],
     }
-    columns["ci_lower"], columns["ci_upper"] = ((by_segment, limits[..., end]) for end in (0, 1))
-    columns["pd"] = (), sides[:, 3]
-    if threshold is not None:
-        columns["p_greater"] = (), found["p_greater"]
-    if rope is not None:
-        columns["rope_lower"], columns["rope_upper"] = ((), low), ((), high)
-        for i, name in enumerate(("p_below_rope", "p_rope", "p_above_rope")):
-            columns[name] = (), found["rope"][:, i]
-        columns["decision"] = by_level, decision_words(found["decision"], low)
-    if diagnostics:
-        columns |= {name: ((), found[name]) for name in Diagnostics._fields}
-    if mc_error:
-        for i, name in enumerate(ERRORS if rope is not None else ERRORS[:3]):
-            name = name if name == "decision_stability" else f"mcse_{name}"
-            errors = found["errors"][..., i]
-            columns[name] = ((), errors[:, 0]) if i in (2, 3) else (by_level, errors)
-
-    flags = np.where(np.isnan(found["notes"]), 0, found["notes"])
-    varies = flags % 2 == 0
-    suspect = varies & ((sides[:, 0] == 0) != (sides[:, 2] == 0))
-    raised = {
-        "missing draws": found[MISSING] == 1,
-        "not converged": chained and found["r_hat"] > R_HAT_LIMIT,
-        "few draws": (found[DRAWS] > 0) & (found[DRAWS] < least_draws(prob)),
-        "one-sided prior": one_sided_prior(
-            data, options.get("group"), selection, given["null"], suspect
-        ),
-        "unstable decision": mc_error and (found["errors"][..., 4] < STABLE_DECISION).any(axis=1),
-    }
-    columns["notes"] = (), note_words(sum((BIT[note] * on for note, on in raised.items()), flags))
-
-    facts = {"null": given["null"], "pd_side": np.sign(sides[:, 2] - sides[:, 0])}
-    facts["n_draws"] = found[DRAWS]
     if threshold is not None:
         facts["threshold"] = given["threshold"]
-    attrs: dict[str, Any] = {RESULT: "summary", "ci_kind": kind}
-    if options.get("group") and is_trace(data):
-        attrs["group"] = options["group"]
-    if any(source.treatment.weights is not None and source.law is None for source in selection):
-        attrs["weighted"] = 1
-    added = {"ci_prob": prob, "segment": np.arange(limits.shape[2]) if kind == "hdr" else None}
-    return as_rows(selection, columns, facts, added, attrs)
+    if any(source.law is not None for source in selection):
+        facts["null_in_support"] = found["null_in_support"] != 0
+
+    segments = used_segments(found["ci_lower"][..., None])
+    call, columns = Call(selection, given, facts), {}
+    for measure in measures:
+        values: Any = found.get(measure.name)
+        values = values[..., :segments] if "segment" in measure.dims else values
+        columns[measure.name] = (
+            measure.dims,
+            measure.finish(values, call) if measure.finish else values,
+        )
+    columns["notes"] = (), checked["notes"]
+    added = {"ci_prob": prob, "segment": np.arange(segments) if KINDS[kind].segmented else None}
+    return as_rows(selection, columns, facts, added, account)
+
+
+def _shape_notes(asked: Asked) -> np.ndarray:
+    shape, ends = asked.marginal.shape(), limits(asked)
+    return (
+        BIT["constant"] * asked.marginal.constant
+        + BIT["multimodal"] * shape.multimodal
+        + BIT["point mass"] * ~np.isnan(shape.atoms[:, 0])
+        + BIT["wraps"] * (ends[..., 0] > ends[..., 1]).any(axis=(1, 2))
+    )
+
+
+def _notes(
+    selection: Selection, run: Run | None, found: Columns, null: np.ndarray
+) -> tuple[dict[str, Any], Any]:
+    """The notes that take more than a row's own draws to raise, and the flags of the others."""
+    flags = np.where(np.isnan(found[_SHAPE]), 0, found[_SHAPE])
+    varies = flags.astype(int) & BIT["constant"] == 0
+    raised = {
+        "not converged": not_converged(selection, run, found["r_hat"]),
+        "one-sided prior": varies & one_sided_prior(selection, null, found[_SIDES], found[DRAWS]),
+    }
+    if "decision_stability" in found:
+        raised["unstable decision"] = (found["decision_stability"] < STABLE_DECISION).any(axis=1)
+    return raised, flags

@@ -102,6 +102,16 @@ def _inert(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def tidy_csv(frame: "pd.DataFrame") -> str:
+    """A DataFrame with every digit, and with its text made inert."""
+    text = frame.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz", "timedelta"])
+    inert = {
+        n: own.map(lambda v: _inert(v) if isinstance(v, str) else v) for n, own in text.items()
+    }
+    headers = [_inert(str(name)) for name in frame]
+    return frame.assign(**inert).to_csv(index=False, header=headers, lineterminator="\n")
+
+
 def as_csv(cells: Cells) -> str:
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")

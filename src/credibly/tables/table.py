@@ -3,22 +3,25 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
-from ..display.names import check_labels, marked
-from ..display.records import Records
+from ..display.names import Naming, marked
 from ..display.saving import replacing
-from ..inputs.containers import is_several_fits
-from ..messages import choice, unknown
-from ..stats.fits import is_result, summarise_each, summarised
+from ..inputs.labels import as_names
+from ..inputs.options import SummaryOptions, takes_options
+from ..inputs.types import Data
+from ..measures.custom import with_measures
+from ..messages import choice, spelt, unknown
+from ..results.account import is_result
+from ..stats.fits import is_several, summarise_each, summarised
+from ..wording import read
 from . import paged, plain
 from .cells import Cells
 from .formats import SUFFIXES, TEXT_FORMATS
-from .formatting import chosen
+from .formatting import canonical, chosen
 from .layout import Layout
 from .word import write_word
 
@@ -41,8 +44,7 @@ class Table:
 
     def _cells(self, format: str) -> Cells:
         # Data for other programs has no headings, so each row keeps its full name.
-        flat = format in ("csv", "pandas")
-        return (replace(self._layout, group_rows=False) if flat else self._layout).cells()
+        return self._layout.cells(flat=format in ("csv", "pandas"))
 
     def _shown(self) -> Cells:
         return self._layout.cells(_ENDS if self._layout.size > _MOST_SHOWN else None)
@@ -98,8 +100,9 @@ class Table:
                 scratch.write_text(text, "utf-8-sig" if format == "csv" else "utf-8")
 
 
+@takes_options
 def table(
-    data: Any,
+    data: Data,
     *,
     columns: Sequence[str] | None = None,
     labels: Mapping[str, str] | None = None,
@@ -109,8 +112,10 @@ def table(
     label: str = "",
     digits: int | Mapping[str, int] | None = None,
     group_rows: bool = False,
-    footnote: bool = True,
-    **keywords: Any,
+    footnote: bool | str = True,
+    headers: Mapping[str, str] | None = None,
+    note: str = "",
+    **keywords: Unpack[SummaryOptions],
 ) -> Table:
     """A table that a journal would take as it is.
 
@@ -121,7 +126,8 @@ def table(
         of fits or summaries, which are set side by side.
     columns : list of str, optional
         Which columns, in order, by their names in the result. "interval" and "rope" stand for
-        both of their limits. Notes are always shown.
+        both of their limits. Of draws, any measure can be named, such as "mode". Notes are always
+        shown.
     labels : dict, optional
         New names, by variable or by row: {"mu": "Mean effect", "effect[Boston]": "Boston"}.
     labeller : optional
@@ -137,23 +143,39 @@ def table(
         its side of the null and the ROPE.
     group_rows : bool, default False
         Put each variable's name over its rows.
-    footnote : bool, default True
-        Define the columns under the table.
+    footnote : bool or str, default True
+        Define the columns under the table. Text goes before the definitions, as `note` does.
+    headers : dict, optional
+        New headers, by the column's name: {"median": "OR", "parameter": "Predictor"}.
+    note : str, optional
+        Your own note, which opens the footnote.
     **keywords
         Those of `summary`, such as `rope` and `var_names`, if `data` is not yet a result.
     """
     if label and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9:._-]*", label):
-        raise ValueError(f'`label` takes letters, digits and ":._-", as in "tab:1"; got {label!r}.')
-    if is_several_fits(data) or (isinstance(data, dict) and any(map(is_result, data.values()))):
-        results = {marked(k, math): v for k, v in summarise_each(data, **keywords).items()}
-    else:
-        results = {"": summarised(data, **keywords)}
-    models = {name: Records(result) for name, result in results.items()}
-    rows = [records.data for records in models.values() if "parameter" in records.keys]
-    check_labels(labels, *rows)
-    check_labels(digits if isinstance(digits, Mapping) else None, *rows, keyword="digits")
-    names = chosen(list(models.values()), columns)
-    naming = {"labels": labels, "labeller": labeller, "math": math}
+        raise ValueError(
+            f'{spelt("label")} takes letters, digits and ":._-", as in "tab:1"; got {label!r}.'
+        )
+    columns = None if columns is None else as_names(columns)
+    fits = data if is_several(data) else {"": data}
+    assert isinstance(fits, dict)
+    asked: dict[str, Any] = dict(keywords)
+    if columns and not any(map(is_result, fits.values())):
+        asked["extra"] = with_measures(keywords.get("extra"), columns)
+    results = summarise_each(fits, **asked) if fits is data else {"": summarised(data, **asked)}
+    models = {marked(name, math): read(result) for name, result in results.items()}
+    every, naming = list(models.values()), Naming(labels, labeller, math)
+    known = [name for records in every for name in records.known_names]
+    naming.check(known)
+    if isinstance(digits, Mapping):
+        Naming(dict.fromkeys(digits, "")).check(known, "digits")
+    names = chosen(every, columns)
+    renamed = {
+        canonical(every[0], name): marked(own, math) for name, own in (headers or {}).items()
+    }
+    for name in renamed.keys() - {*names, *every[0].keys}:
+        raise unknown("column in `headers`:", name, [*every[0].keys, *names])
+    notes = [marked(own, math) for own in (note, footnote) if own and isinstance(own, str)]
     layout = Layout(
         models,
         names,
@@ -162,7 +184,9 @@ def table(
         group_rows,
         marked(caption or "", math),
         label or "",
-        footnote,
+        bool(footnote),
+        renamed,
+        " ".join(own if own.endswith((".", "!", "?")) else f"{own}." for own in notes),
     )
     layout.cells(min(1, layout.size))  # Bad arguments should fail here, not when it is printed.
     return Table(layout)

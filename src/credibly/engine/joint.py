@@ -1,0 +1,155 @@
+"""The joint path: a selection's variables as draws that belong together, draw by draw.
+
+The mapper sees one parameter at a time. Anything that combines parameters starts here, and hands
+its draws back with their weights and their provenance. NaN draws stay NaN, so that the call which
+takes them applies the one rule for missing draws.
+"""
+
+import json
+from collections.abc import Hashable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ..inputs.carried import NULL, QUANTITY, RUN, stored
+from ..inputs.labels import index_of
+from ..inputs.quantity import Quantity
+from ..inputs.reserved import DRAW_WEIGHT, GRID_WEIGHT
+from ..inputs.run import EXACT, Run, draw_dims, health_flags, run_of
+from ..inputs.seal import SEAL, mark_as_computed, seal_of
+from ..inputs.source import Selection, Source
+from ..inputs.types import Seed
+from ..messages import listed
+
+#: Distributions get as many draws as make this many values, within the limits below.
+_VALUES_FROM_LAWS = 400_000
+_LEAST_DRAWS, _MOST_DRAWS = 4000, 100_000
+
+
+class Joint:
+    """Distributions among the variables are taken to be independent, and sampled with `rng`."""
+
+    def __init__(self, selection: Selection, rng: Seed = None) -> None:
+        self.selection, self._rng = selection, np.random.default_rng(rng)
+        self._sampled = [source for source in selection if source.sample_dims]
+        self._from_laws: dict[Hashable, xr.Variable] = {}
+        count = int(np.clip(_VALUES_FROM_LAWS // max(selection.size, 1), _LEAST_DRAWS, _MOST_DRAWS))
+        #: The dims that tell draws apart, with their sizes.
+        self.sizes: dict[Hashable, int] = {"draw": count}
+        if self._sampled:
+            first = self._sampled[0]
+            self.sizes = {dim: first.dataset.sizes[dim] for dim in draw_dims(first)}
+            self._check_aligned(first)
+
+    def _check_aligned(self, first: Source) -> None:
+        for source in self._sampled:
+            dims = draw_dims(source)
+            if set(dims) != set(self.sizes) or (
+                source.dataset is not first.dataset
+                and not all(
+                    index_of(source.dataset, d).equals(index_of(first.dataset, d)) for d in dims
+                )
+            ):
+                raise ValueError(
+                    f"The draws of {listed([first.name, source.name])} differ in number or in "
+                    "their "
+                    "labels, so they are not joint draws. Give variables from one fit."
+                )
+
+    def values(self, source: Source) -> xr.Variable:
+        """The draws of one variable, transformed. They may be the caller's own: never write."""
+        assert source.variable is not None
+        draws = source.variable if source.sample_dims else self._from_law(source)
+        if (transform := source.treatment.transform) is None:
+            return draws
+
+        def moved(values: np.ndarray) -> np.ndarray:
+            with np.errstate(all="ignore"):
+                return np.asarray(transform(np.array(values, float)), float)
+
+        return xr.apply_ufunc(moved, draws, dask="parallelized", output_dtypes=[float])
+
+    def _from_law(self, source: Source) -> xr.Variable:
+        """Evenly spaced quantiles, shuffled, stand for a distribution better than random draws."""
+        assert source.law is not None
+        assert source.variable is not None
+        if source.name not in self._from_laws:
+            count = int(np.prod(list(self.sizes.values())))
+            values = source.law.ppf((np.arange(count) + 0.5) / count)[
+                source.variable.values.ravel()
+            ]
+            values = self._rng.permuted(
+                values.astype(int) if source.law.discrete else values, axis=1
+            )
+            values = values.T.reshape(*self.sizes.values(), *source.shape)
+            self._from_laws[source.name] = xr.Variable((*self.sizes, *source.dims), values)
+        return self._from_laws[source.name]
+
+    @cached_property
+    def weights(self) -> xr.Variable | None:
+        """One for each joint draw."""
+        found: list[xr.Variable] = []
+        for source in {id(s.treatment.weights): s for s in self._sampled}.values():
+            if (rows := source.treatment.weights) is not None:
+                dims = source.sample_dims if len(rows) == 1 else source.dims + source.sample_dims
+                own = xr.Variable(dims, rows.reshape([source.dataset.sizes[dim] for dim in dims]))
+                found += [own, own.isel({dim: 0 for dim in dims if dim not in self.sizes})]
+        if not all(own.broadcast_equals(found[-1]) for own in found):
+            raise ValueError(
+                "Here `weights` must be one for each joint draw, alike for all labels."
+            )
+        return found[-1].set_dims(self.sizes) if found else None
+
+    @cached_property
+    def run(self) -> Run | None:
+        if self._sampled:
+            return run_of(self.selection.only(self._sampled))
+        group = self.selection.group or ""
+        return Run(group, algorithms=(EXACT,), chained=False, draws=self.sizes["draw"])
+
+    def labelled(
+        self,
+        variables: Mapping[Hashable, xr.Variable],
+        quantities: Mapping[Hashable, Quantity] | None = None,
+        coords: Mapping[Hashable, Any] | None = None,
+    ) -> xr.Dataset:
+        """New draws as a Dataset that any call takes. `coords` label the dims that are new."""
+        used = {dim for variable in variables.values() for dim in variable.dims} - set(coords or ())
+        kept = []
+        for dataset in {id(source.dataset): source.dataset for source in self.selection}.values():
+            own = dataset.coords.to_dataset()
+            kept.append(own.drop_vars([n for n, v in own.variables.items() if set(v.dims) - used]))
+        try:
+            labels = kept[0] if len(kept) == 1 else xr.merge(kept, join="exact", compat="minimal")
+        except ValueError as error:
+            raise ValueError(f"The variables have different labels along a dim: {error}") from error
+        labels = labels.assign_coords({**self._along_draws(), **(coords or {})})
+        attrs = self._sampled[0].dataset.attrs if self._sampled else {}
+        result = xr.Dataset(variables, labels.coords, attrs)
+        for name, quantity in (quantities or {}).items():
+            self._describe(result.variables[name], quantity)
+        return result
+
+    def _along_draws(self) -> dict[Hashable, xr.Variable]:
+        if not self._sampled:
+            return {}
+        first = self._sampled[0]
+        flags = health_flags(self.selection, first)
+        coords: dict[Hashable, xr.Variable] = {n: flag for n, flag in flags.items() if flag.any()}
+        if self.weights is not None and GRID_WEIGHT not in first.dataset.coords:
+            coords[DRAW_WEIGHT] = self.weights
+        return coords
+
+    def _describe(self, variable: xr.Variable, quantity: Quantity) -> None:
+        variable.attrs = {} if self.run is None else {RUN: json.dumps(stored(self.run))}
+        if quantity == Quantity():
+            return
+        variable.attrs[QUANTITY] = json.dumps(stored(quantity))
+        if quantity.null:
+            variable.attrs[NULL] = quantity.null
+        mark_as_computed(variable)
+        if variable.chunks is None:
+            rows = variable.size // int(np.prod(list(self.sizes.values())))
+            variable.attrs[SEAL] = seal_of([variable.values], rows)

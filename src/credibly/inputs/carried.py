@@ -1,0 +1,38 @@
+"""What derived draws, such as a contrast, carry from the call that made them to the next."""
+
+import json
+from dataclasses import asdict, fields
+from typing import Any, TypeVar
+
+import xarray as xr
+
+from .quantity import Quantity
+from .seal import SEAL, unchanged
+
+QUANTITY, RUN = "credibly_quantity", "credibly_run"
+#: The plain attribute that shows a null other than 0. Format 1 has no other mark of a ratio.
+NULL = "null"
+_PLAIN = Quantity()
+
+T = TypeVar("T")
+
+
+def stored(record: Any) -> dict[str, Any]:
+    """The fields of a dataclass that differ from their defaults."""
+    defaults = {field.name: field.default for field in fields(record)}
+    return {name: value for name, value in asdict(record).items() if value != defaults[name]}
+
+
+def restored(kind: type[T], values: dict[str, Any]) -> T:
+    """The reverse of `stored`, after JSON has made lists of the tuples."""
+    return kind(**{name: tuple(v) if isinstance(v, list) else v for name, v in values.items()})
+
+
+def carried_by(variable: xr.Variable) -> Quantity:
+    """What these draws stand for, unless arithmetic has made something else of them."""
+    attrs = variable.attrs
+    if (QUANTITY not in attrs and NULL not in attrs) or not unchanged([variable], attrs.get(SEAL)):
+        return _PLAIN
+    if QUANTITY in attrs:
+        return restored(Quantity, json.loads(attrs[QUANTITY]))
+    return Quantity(null=float(attrs[NULL]), ratio=attrs[NULL] == 1)

@@ -1,0 +1,80 @@
+"""Tell values as we computed them from the outcome of arithmetic on them.
+
+xarray keeps attributes through `np.log(x)`, so a label there may no longer be true. A seal is a
+set of hashes of the values. Selecting, reordering, masking and saving keep every value in the set.
+"""
+
+import base64
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+SEAL = "credibly_seal"
+#: Of a long row, such as one of draws, about so many values are kept, chosen by their hashes.
+_KEPT_A_ROW = 64
+_MOST_CHECKED = 1 << 18
+
+
+def _hashes(values: np.ndarray) -> np.ndarray:
+    """Of the values rounded as float32 rounds them, so that a compact copy keeps its seal."""
+    bits = (np.asarray(values, float).ravel() + 0.0).view(np.uint64)
+    rounded = (bits + np.uint64(0x0FFFFFFF) + (bits >> np.uint64(29) & np.uint64(1))) >> 29
+    mixed = (rounded + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    return (((mixed ^ mixed >> 32) * np.uint64(0xD6E8FEB86659FD93)) >> 32).astype("<u4")
+
+
+def _text(hashes: np.ndarray, every: int) -> str:
+    return f"{every}:{base64.b64encode(hashes.tobytes()).decode()}"
+
+
+def _sampled(values: np.ndarray, every: int) -> np.ndarray:
+    hashes = _hashes(values)
+    return hashes if every == 1 else pd.unique(hashes[hashes <= 0xFFFFFFFF // every])
+
+
+def seal_of(arrays: Iterable[np.ndarray], rows: int) -> str:
+    """One seal for all the arrays, which hold so many rows between them."""
+    arrays = list(arrays)
+    every = max(1, sum(array.size for array in arrays) // (_KEPT_A_ROW * max(rows, 1)))
+    pieces = (
+        array.flat[start : start + _MOST_CHECKED]
+        for array in arrays
+        for start in range(0, array.size, _MOST_CHECKED)
+    )
+    if every == 1:
+        return _text(_hashes(np.concatenate([np.empty(0), *pieces])), 1)
+    return _text(np.concatenate([_sampled(piece, every) for piece in pieces]), every)
+
+
+def seals_of(arrays: list[np.ndarray]) -> list[str]:
+    """A seal for each of many small arrays, from one pass."""
+    hashes = _hashes(np.concatenate([np.empty(0), *(array.ravel() for array in arrays)]))
+    stops = np.cumsum([array.size for array in arrays]).tolist()
+    return [_text(hashes[a:b], 1) for a, b in zip([0, *stops], stops, strict=False)]
+
+
+def mark_as_computed(variable: xr.Variable) -> None:
+    """For values that no seal can speak for, such as lazy ones: arithmetic drops the encoding."""
+    variable.encoding = {"source": "credibly"}
+
+
+def unchanged(variables: Iterable[xr.Variable], seal: str | None) -> bool:
+    variables = [variable for variable in variables if variable.dtype.kind in "biuf"]
+    if seal is not None and variables:
+        every, _, text = seal.partition(":")
+        values = np.concatenate([_corner(variable).ravel() for variable in variables], dtype=float)
+        if len(found := _sampled(values[~np.isnan(values)], int(every))):
+            return bool(np.isin(found, np.frombuffer(base64.b64decode(text), "<u4")).all())
+        if np.isnan(values).all():
+            return True
+    return all(variable.encoding for variable in variables)
+
+
+def _corner(variable: xr.Variable) -> np.ndarray:
+    """Enough values to judge by, without reading a large file."""
+    index, room = {}, _MOST_CHECKED
+    for dim, size in sorted(variable.sizes.items(), key=lambda item: item[1]):
+        index[dim], room = slice(room), max(1, room // max(size, 1))
+    return (variable if variable.size <= _MOST_CHECKED else variable.isel(index)).values

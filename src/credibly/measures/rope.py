@@ -1,0 +1,101 @@
+"""The mass in a region of practical equivalence (ROPE), and the one rule that decides by it."""
+
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from ..marginals.base import Marginal
+from ..results.labelling import as_text
+from . import verdicts
+from .base import Asked, Measure, shared
+from .interval import holds, limits
+
+DECISIONS = ("undecided", "accept", "reject", "unavailable", "")
+
+
+def overlaps(
+    marginal: Marginal, limits: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each stretch of the interval, and its overlap with each stretch of the ROPE."""
+    own = marginal.stretches(limits)[:, :, None]
+    rope = marginal.stretches(np.stack([low, high], axis=-1)[:, None])[:, None]
+    lower, upper = np.maximum(own[..., 0], rope[..., 0]), np.minimum(own[..., 1], rope[..., 1])
+    return own, np.where((lower <= upper)[..., None], np.stack([lower, upper], axis=-1), np.nan)
+
+
+def decide(marginal: Marginal, limits: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """The place in DECISIONS of the verdict on limits of shape (rows, segments, 2)."""
+    own, shared = overlaps(marginal, limits, low, high)
+    inside = ((shared == own).all(axis=-1).any(axis=2) | np.isnan(own[:, :, 0, 0])).all(axis=1)
+    apart = np.isnan(shared[..., 0]).all(axis=(1, 2))
+    return np.where(np.isnan(limits[:, 0, 0]), 3.0, np.where(apart, 2.0, inside))
+
+
+def decisions_of(
+    marginal: Marginal, limits: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> np.ndarray:
+    """`decide` at each level of limits of shape (rows, levels, segments, 2)."""
+    return np.stack([decide(marginal, level, low, high) for level in limits.swapaxes(0, 1)], axis=1)
+
+
+def decision_words(codes: Any, low: np.ndarray) -> Any:
+    """Codes of shape (rows, levels) as words; a row without a ROPE has none."""
+    codes = np.where(np.isnan(low)[:, None], 4, np.where(np.isnan(codes), 3, codes))
+    return as_text(codes, DECISIONS.__getitem__, max(map(len, DECISIONS)))
+
+
+def excludes(result: xr.Dataset) -> xr.DataArray:
+    """Whether each interval of a finished result leaves out its null."""
+    held = holds(result["ci_lower"], result["ci_upper"], result["null"])
+    return ~(held.any("segment") if "segment" in held.dims else held)
+
+
+@shared
+def _masses(asked: Asked) -> np.ndarray:
+    return asked.marginal.masses(asked.low, asked.high)
+
+
+def _end(name: str, end: str) -> Measure:
+    return Measure(
+        name=f"rope_{name}",
+        finish=lambda _, call: call.given[end],
+        needs="rope",
+        comes_with="always",
+        header=f"ROPE {name} end",
+        style="given",
+    )
+
+
+def _share(name: str, place: int, where: str, header: str, **more: Any) -> Measure:
+    return Measure(
+        name=name,
+        compute=lambda asked: _masses(asked)[:, place],
+        needs="rope",
+        comes_with="always",
+        header=header,
+        style="percent",
+        meaning=f"share of the whole {{of}} {where} the ROPE",
+        **{"sentence": f"Of the {{of}} of {{name}}, {{value}} lies {where} the ROPE.", **more},
+    )
+
+
+MEASURES = [
+    _end("lower", "low"),
+    _end("upper", "high"),
+    _share("p_below_rope", 0, "below", "% below ROPE"),
+    _share("p_rope", 1, "inside", "% in ROPE", sentence=verdicts.shares),
+    _share("p_above_rope", 2, "above", "% above ROPE"),
+    Measure(
+        name="decision",
+        compute=lambda asked: decisions_of(asked.marginal, limits(asked), asked.low, asked.high),
+        finish=lambda codes, call: decision_words(codes, call.given["low"]),
+        dims=("ci_prob",),
+        needs="rope",
+        comes_with="always",
+        header="Decision",
+        style="text",
+        meaning=verdicts.meaning,
+        sentence=verdicts.sentences,
+    ),
+]

@@ -1,0 +1,107 @@
+"""What the shares around a ROPE, and a decision by it, may be said to mean."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..display import numbers
+from ..display.records import Records
+from ..display.row import Row
+from ..display.words import chance, given, joined
+from ..marginals.kinds import KINDS
+
+_EQUIVALENCE = {
+    "accept": "lies inside the ROPE, so practical equivalence is accepted; that does not single "
+    "out any one value in it",
+    "reject": "lies outside the ROPE, so practical equivalence is rejected",
+    "undecided": "lies partly inside the ROPE, so the result is undecided: it neither establishes "
+    "nor rules out practical equivalence",
+}
+_NON_INFERIORITY = {
+    "accept": "lies {good} {end}, so {name} is non-inferior at a margin of {margin}",
+    "reject": "lies {bad} {end}, so {name} is inferior by more than the margin of {margin}",
+    "undecided": "lies on both sides of {end}, so the result is undecided: it neither establishes "
+    "nor rules out non-inferiority at a margin of {margin}",
+}
+_PAST_AN_END = {
+    "accept": "lies {good} {end}, so that bound on {name} is accepted",
+    "reject": "lies {bad} {end}, so that bound on {name} is rejected",
+    "undecided": "lies on both sides of {end}, so the result is undecided",
+}
+
+
+def _open_side(row: Row) -> int:
+    """1 or -1 for a ROPE that is open above or below alone, else 0."""
+    return int(row["rope_upper"] == np.inf) - int(row["rope_lower"] == -np.inf)
+
+
+def shares(row: Row) -> Iterator[str]:
+    if not row.has("p_rope"):
+        return
+    whole = f"the {row.records.of}" if row.it == "it" else f"the {row.records.of} of {row.name}"
+    inside, side = row.chance("p_rope", True), _open_side(row)
+    region = f"inside the region of practical equivalence (ROPE) {row.rope_text}".strip()
+    if side:
+        region = f"at or {'above' if side > 0 else 'below'} {given(_finite_end(row))}"
+    others = [
+        f"{row.chance(f'p_{where}_rope', True)} {where} it"
+        for where, end in (("below", "rope_lower"), ("above", "rope_upper"))
+        if row.has(f"p_{where}_rope") and not np.isinf(row[end])
+    ]
+    yield f"Of {whole}, {joined([f'{inside} lies {region}', *others])}."
+
+
+def _finite_end(row: Row) -> float:
+    return row["rope_lower"] if _open_side(row) > 0 else row["rope_upper"]
+
+
+def _verdict(row: Row, decision: str) -> str:
+    side = _open_side(row)
+    if not side:
+        words = _EQUIVALENCE[decision]
+        return (
+            words
+            if "p_rope" in row.records
+            else words.replace("ROPE", f"ROPE {row.rope_text}".strip())
+        )
+    end, quantity = _finite_end(row), row.quantity
+    null = row["null"] if row.has("null") else quantity.null
+    good, bad = ("above", "below") if side > 0 else ("below", "above")
+    # A ratio's margin is quoted as a ratio: 0.8, and not 0.2.
+    as_ratio = null == 1 and (quantity.ratio or quantity.scale)
+    margin = given(end if as_ratio else float(f"{abs(null - end):.12g}"))
+    margin += "" if side > 0 else ", where lower is better"
+    words = (_NON_INFERIORITY if side * (null - end) > 0 else _PAST_AN_END)[decision]
+    if end in row.limits():
+        good = f"at or {good}"
+    return words.format(good=good, bad=bad, end=given(end), name=row.name, margin=margin)
+
+
+def sentences(row: Row) -> Iterator[str]:
+    records = row.records
+    by_level = "ci_prob" not in records.keys and records.levels
+    for at, prob in enumerate(records.levels if by_level else [row["ci_prob"]]):
+        decision, kind = row.text("decision", at), KINDS[records.details["ci_kind"]]
+        interval = f"{numbers.level(prob)} {kind.name if kind.one_sided else kind.short}"
+        interval += "" if row.it == "it" else f" of {row.name}"
+        if decision == "unavailable":
+            yield f"No decision on {row.name} is available."
+        elif decision:
+            yield f"The {interval} {_verdict(row, decision)}."
+        if not np.isnan(stability := row.value("decision_stability", at)):
+            same = chance(stability, 100)
+            yield f"A rerun of this length would decide the same with probability {same}."
+
+
+def meaning(records: Records) -> list[str]:
+    low, high = records.limits(0, "rope").T
+    half_open = np.isinf(low) != np.isinf(high)
+    accepted = "practically equivalent"
+    if half_open.any():
+        within = "on the open side of the margin"
+        closed = (~half_open & ~np.isnan(low)).any()
+        accepted = f"{accepted}; for a ROPE with an open end, {within}" if closed else within
+    return [
+        f"Decision: accept ({accepted}) if the interval lies inside the ROPE, reject if it lies "
+        "outside, else undecided."
+    ]

@@ -1,0 +1,94 @@
+"""`summary` and `sensitivity`."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from ..display.records import Records
+from ..display.row import Row
+from ..display.spec import Spec
+from ..display.words import joined
+from .base import Wording, cautions, unavailable
+
+_FINDINGS = ("median", "interval", "pd", "p_greater", "p_rope", "decision")
+#: A table shows these, and prose leaves them to the methods.
+_IN_METHODS = ("ess_bulk", "r_hat", "pareto_k", "decision_changes")
+
+
+def extras(records: Records) -> list[str]:
+    """The columns that were asked for by name, and any that the user has added since."""
+    added = [name for name in records.columns if name not in records.account.columns]
+    return json.loads(records.details.get("extra", "[]")) + (
+        added if records.account.columns else []
+    )
+
+
+def findings(records: Records) -> list[str]:
+    errors = ["decision_stability"] if "decision" in records else ["mcse_lower", "mcse_upper"]
+    return [*_FINDINGS, *errors, *extras(records)]
+
+
+def _usual(records: Records) -> list[str]:
+    run = records.account.run
+    return findings(records) + ([] if run and not run.chained else ["ess_bulk", "r_hat"])
+
+
+def _paragraph(row: Row) -> Iterator[str]:
+    records = row.records
+    if "median" in records and not row.has("median"):
+        yield unavailable(row, "estimate of")
+        return
+    wording, shown = WORDINGS[records.kind], WORDINGS[records.kind].shown(records)
+    if "constant" in row.notes and "median" in records:
+        yield f"The value of {row.name} is constant at {row.shown('median')}."
+        return
+    if "not converged" in row.notes:
+        yield f"The chains have not converged for {row.name}, so what follows is provisional."
+    if "median" in shown:
+        asked = extras(records)
+        shown = [name for name in shown if name in asked or name not in _IN_METHODS]
+    # The sentences that say "it" follow the median's.
+    yield from wording.by_column(row, sorted(shown, key=lambda name: name != "median"))
+    yield from cautions(row)
+
+
+def _dependence(rows: Sequence[Row]) -> list[str]:
+    if not rows or "decision_changes" not in rows[0].records:
+        return []
+    levels = range(len(rows[0].records.levels))
+
+    def marked(column: str) -> list[str]:
+        found = (row for row in rows if any(row.value(column, at) == 1 for at in levels))
+        return list(dict.fromkeys(row.parameter for row in found))
+
+    changed = marked("decision_changes")
+    noisy = [name for name in marked("decision_differs") if name not in changed]
+    sentences = [f"The conclusion depends on the prior for {joined(changed)}."] if changed else []
+    if noisy:
+        sentences.append(
+            f"For {joined(noisy)} the conclusion differs between the priors, but the limit that "
+            "decides it moves by no more than its Monte Carlo error."
+        )
+    judged = "" if all(row.has("median") for row in rows) else " that could be judged"
+    return [" ".join(sentences) or f"No conclusion differs between the priors{judged}."]
+
+
+WORDINGS = {
+    "summary": Wording(usual=_usual, paragraph=_paragraph),
+    "sensitivity": Wording(
+        columns={
+            "decision_changes": Spec(
+                "Depends on prior",
+                "yes",
+                "whether the decision, or without a ROPE whether the interval excludes the null, "
+                "differs between the priors by more than Monte Carlo error",
+            ),
+            "decision_differs": Spec("Differs", "yes", "whether the conclusion differs at all"),
+            "pareto_k": Spec(
+                "Pareto k", "two", "reliability of the reweighting, which should be below 0.7"
+            ),
+        },
+        usual=lambda records: [*findings(records), "pareto_k", "decision_changes"],
+        paragraph=_paragraph,
+        closing=_dependence,
+    ),
+}
