@@ -14,6 +14,8 @@ _FILES = (
     "curves",
     "prediction",
     "classical",
+    "questions",
+    "planning",
 )
 WORDINGS: dict[str, Wording] = {
     kind: wording

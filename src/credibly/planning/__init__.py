@@ -1,0 +1,1 @@
+"""Planning a study: what it will be able to decide, and how large it must be."""

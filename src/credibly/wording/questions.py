@@ -1,0 +1,5 @@
+"""Hypotheses, the best arm and bands."""
+
+from .base import Wording
+
+WORDINGS: dict[str, Wording] = {}
