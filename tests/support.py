@@ -3,7 +3,11 @@
 import arviz as az
 import numpy as np
 import xarray as xr
+from matplotlib import pyplot
+from matplotlib.text import Text
 from scipy import signal
+
+import credibly as cr
 
 SITES = ["Boston", "A&E Leeds", "Ōsaka"]
 AWKWARD = ["A&E", "a_b", "50%", "x|y", "<b>", "[0]", "=1+1", "#1", "Ōsaka", "$x$", "*a*", "a\\b"]
@@ -31,6 +35,24 @@ def as_trace(**groups):
 
 def two_modes(rng, apart=4.0, n=4000):
     return rng.normal(size=n) + rng.choice([-apart, apart], n)
+
+
+def cells(data, **keywords):
+    """The first row of a table, by header."""
+    return cr.table(data, **keywords).to_pandas().iloc[0].to_dict()
+
+
+def printed(data, **keywords):
+    """A table and its footnote, on one line."""
+    return " ".join(cr.table(data, **keywords).render().split())
+
+
+def texts_in(plot):
+    """All the text of a matplotlib figure, which is then closed."""
+    figure = plot.viz["figure"].item()
+    texts = [text.get_text() for text in figure.findobj(Text) if text.get_text()]
+    pyplot.close(figure)
+    return texts
 
 
 def row(summary):

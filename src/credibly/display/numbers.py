@@ -36,6 +36,7 @@ class RowDigits:
             width = max(finite) - min(finite)
         width = width or (sd if 0 < sd < math.inf else 0.0)
         self.whole = decimals is None and size < 1e7 and all(v == round(v) for v in finite)
+        self.whole &= bool(ends) or not width
         if not width and size and len(finite) <= len(ends):  # Both limits are infinite.
             width = size
         self.constant = decimals is None and not width
@@ -157,10 +158,8 @@ def fixed(value: float, decimals: int) -> str:
 
 
 def past(value: float, limit: float, decimals: int) -> str:
-    """With more decimals where these would hide that the limit is passed."""
-    while value > limit >= round(value, decimals):
-        decimals += 1
-    return fixed(value, decimals)
+    """With one more decimal where these would hide that the limit is passed."""
+    return fixed(value, decimals + (value > limit >= round(value, decimals)))
 
 
 def typeset(numbers: str) -> str:

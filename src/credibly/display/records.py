@@ -24,6 +24,7 @@ SHOWN = "shown"
 #: More different ROPEs or nulls than this go in a column, not in the footnote.
 _MOST_IN_WORDS = 3
 _NO_ENTRY = Entry()
+_OF_DIRECTION = ("pd", "p_two_sided", "mcse_pd")
 
 
 class Records:
@@ -79,7 +80,7 @@ class Records:
             else:
                 values = np.broadcast_to(values, (self.size, *values.shape))
             self._read[name, at] = (
-                np.where(self.one_sided, np.nan, values) if name == "pd" else values
+                np.where(self.one_sided, np.nan, values) if name in _OF_DIRECTION else values
             )
         return self._read[name, at]
 

@@ -1,5 +1,6 @@
 """Map a statistic over the same rows of another input, such as a posterior's prior."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -7,10 +8,36 @@ import numpy as np
 import xarray as xr
 
 from ..inputs.labels import matched
+from ..inputs.options import Options
 from ..inputs.select import select
 from ..inputs.source import Selection, Source
+from ..messages import listed, warn
 from .evaluate import Columns, Statistic
 from .mapper import map_rows
+
+
+def _twins(selection: Selection, other: Any) -> tuple[Selection, dict[Hashable, Source]]:
+    """The other input's variables, by the names of ours. Two lone variables need not share one."""
+    available = select(other, quiet=True, skipna=True)
+    if available.single and len(available.sources) == len(selection.sources) == 1:
+        return available, {selection.sources[0].name: available.sources[0]}
+    return available, {twin.name: twin for twin in available}
+
+
+def with_counterparts(selection: Selection, other: Any, what: str, options: Options) -> Selection:
+    """The variables that `other` has too. The rest are skipped, unless they were asked for."""
+    twins, kept, lacking = _twins(selection, other)[1], [], []
+    for source in selection:
+        if source.name in twins and _rows_in(twins[source.name], source) is not None:
+            kept.append(source)
+        else:
+            lacking.append(source.name)
+    if lacking:
+        message = f"{what[0].upper()}{what[1:]} has no {listed(lacking)} with the same labels"
+        if not kept or options.get("var_names") is not None:
+            raise ValueError(f"{message}. Add that to {what}, or leave it out with `var_names`.")
+        warn(f"{message}: skipped.")
+    return selection.only(kept)
 
 
 def map_counterparts(
@@ -19,12 +46,9 @@ def map_counterparts(
     """An answer for each row of the selection, and the rows for which it means anything.
 
     Those are the rows of the variables that have a `wanted` row and are in `other` with all their
-    labels. A variable with fewer dims serves every row. Two lone variables need not share a name.
+    labels. A variable with fewer dims serves every row.
     """
-    available = select(other, quiet=True, skipna=True)
-    by_name = {twin.name: twin for twin in available}
-    if available.single and len(available.sources) == len(selection.sources) == 1:
-        by_name = {selection.sources[0].name: available.sources[0]}
+    available, by_name = _twins(selection, other)
     rows, twins, size = np.full(selection.size, -1), [], 0
     treatments: dict[Any, Any] = {}
     for source in selection:

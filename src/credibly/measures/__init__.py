@@ -14,6 +14,9 @@ _FILES = (
     "mc_error",
     "mode",
     "mad",
+    "p_map",
+    "p_two_sided",
+    "p_significance",
 )
 
 MEASURES: dict[str, Measure] = {

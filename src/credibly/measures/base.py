@@ -56,8 +56,8 @@ class Measure(Spec):
     #: One float for each marginal, and for each of `dims`.
     compute: Callable[[Asked], np.ndarray] | None = None
     dims: tuple[str, ...] = ()
-    #: The keyword of `summary` without which it has no meaning.
-    needs: Literal["rope", "threshold"] | None = None
+    #: Keywords of `summary`, without one of which it has no meaning.
+    needs: tuple[Literal["rope", "threshold"], ...] = ()
     #: What includes it, besides `extra`.
     comes_with: Literal["always", "diagnostics", "mc_error"] | None = None
     #: Makes the column from the answers for all rows, as words for codes.

@@ -55,13 +55,16 @@ def _named(extra: Extra | None) -> list[tuple[Any, Any]]:
 
 def chosen_measures(extra: list[Measure], given: Collection[str]) -> list[Measure]:
     """`given` names the keywords of `summary` that are set."""
+
+    def possible(measure: Measure) -> bool:
+        return not measure.needs or any(keyword in given for keyword in measure.needs)
+
     for measure in extra:
-        if measure.needs and measure.needs not in given:
-            raise ValueError(f"The measure {measure.name!r} needs {spelt(measure.needs)}.")
+        if not possible(measure):
+            needed = " or ".join(map(spelt, measure.needs))
+            raise ValueError(f"The measure {measure.name!r} needs {needed}.")
     usual = [
-        measure
-        for measure in MEASURES.values()
-        if measure.comes_with in ("always", *given) and measure.needs in (None, *given)
+        own for own in MEASURES.values() if own.comes_with in ("always", *given) and possible(own)
     ]
     return list({measure.name: measure for measure in usual + extra}.values())
 

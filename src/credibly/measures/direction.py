@@ -122,7 +122,7 @@ MEASURES = [
     Measure(
         name="p_greater",
         compute=_above_threshold,
-        needs="threshold",
+        needs=("threshold",),
         comes_with="always",
         header="P(> {threshold})",
         style="probability",

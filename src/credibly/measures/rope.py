@@ -60,7 +60,7 @@ def _end(name: str, end: str) -> Measure:
     return Measure(
         name=f"rope_{name}",
         finish=lambda _, call: call.given[end],
-        needs="rope",
+        needs=("rope",),
         comes_with="always",
         header=f"ROPE {name} end",
         style="given",
@@ -71,7 +71,7 @@ def _share(name: str, place: int, where: str, header: str, **more: Any) -> Measu
     return Measure(
         name=name,
         compute=lambda asked: _masses(asked)[:, place],
-        needs="rope",
+        needs=("rope",),
         comes_with="always",
         header=header,
         style="percent",
@@ -91,7 +91,7 @@ MEASURES = [
         compute=lambda asked: decisions_of(asked.marginal, limits(asked), asked.low, asked.high),
         finish=lambda codes, call: decision_words(codes, call.given["low"]),
         dims=("ci_prob",),
-        needs="rope",
+        needs=("rope",),
         comes_with="always",
         header="Decision",
         style="text",

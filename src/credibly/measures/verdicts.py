@@ -23,6 +23,7 @@ _NON_INFERIORITY = {
     "undecided": "lies on both sides of {end}, so the result is undecided: it neither establishes "
     "nor rules out non-inferiority at a margin of {margin}",
 }
+_OUTCOMES = {"accept": "accepted", "reject": "rejected", "undecided": "undecided"}
 _PAST_AN_END = {
     "accept": "lies {good} {end}, so that bound on {name} is accepted",
     "reject": "lies {bad} {end}, so that bound on {name} is rejected",
@@ -55,6 +56,31 @@ def _finite_end(row: Row) -> float:
     return row["rope_lower"] if _open_side(row) > 0 else row["rope_upper"]
 
 
+def _margin(row: Row) -> str:
+    """Of a ROPE with an open end. It is no margin, and so "", unless the ROPE holds the null."""
+    side, end, quantity = _open_side(row), _finite_end(row), row.quantity
+    null = row["null"] if row.has("null") else quantity.null
+    if side * (null - end) <= 0:
+        return ""
+    # A ratio's margin is quoted as a ratio: 0.8, and not 0.2.
+    as_ratio = null == 1 and (quantity.ratio or quantity.scale)
+    margin = given(end if as_ratio else float(f"{abs(null - end):.12g}"))
+    return margin if side > 0 else f"{margin} (lower is better)"
+
+
+def claim(row: Row, at: int = 0) -> str:
+    """A decision in a few words, such as "practical equivalence is accepted"; "" for none."""
+    decision, side = row.text("decision", at), _open_side(row)
+    if decision not in _OUTCOMES:
+        return ""
+    question = "practical equivalence"
+    if side and _margin(row):
+        question = f"non-inferiority at a margin of {_margin(row)}"
+    elif side:
+        question = f"a value of at {'least' if side > 0 else 'most'} {given(_finite_end(row))}"
+    return f"{question} is {_OUTCOMES[decision]}"
+
+
 def _verdict(row: Row, decision: str) -> str:
     side = _open_side(row)
     if not side:
@@ -64,14 +90,9 @@ def _verdict(row: Row, decision: str) -> str:
             if "p_rope" in row.records
             else words.replace("ROPE", f"ROPE {row.rope_text}".strip())
         )
-    end, quantity = _finite_end(row), row.quantity
-    null = row["null"] if row.has("null") else quantity.null
+    end, margin = _finite_end(row), _margin(row)
     good, bad = ("above", "below") if side > 0 else ("below", "above")
-    # A ratio's margin is quoted as a ratio: 0.8, and not 0.2.
-    as_ratio = null == 1 and (quantity.ratio or quantity.scale)
-    margin = given(end if as_ratio else float(f"{abs(null - end):.12g}"))
-    margin += "" if side > 0 else ", where lower is better"
-    words = (_NON_INFERIORITY if side * (null - end) > 0 else _PAST_AN_END)[decision]
+    words = (_NON_INFERIORITY if margin else _PAST_AN_END)[decision]
     if end in row.limits():
         good = f"at or {good}"
     return words.format(good=good, bad=bad, end=given(end), name=row.name, margin=margin)

@@ -31,6 +31,8 @@ class Setting(NamedTuple):
     model: Any
     prior: str | None
     observations: str | None
+    rope_justification: str | None
+    reproducibility: str | None
     math: bool
 
 
@@ -176,4 +178,10 @@ def methods_paragraph(
         sentences.append(
             f"Estimates are {records.of} medians with {levels} {kind.name}s ({kind.short})."
         )
+    for topic, words in (
+        ("ROPE", setting.rope_justification),
+        ("Reproducibility", setting.reproducibility),
+    ):
+        if words:
+            sentences.append(_sentence(f"{topic}: {marked(words, setting.math)}"))
     return " ".join(sentences)

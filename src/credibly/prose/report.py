@@ -9,10 +9,14 @@ from ..display.records import Records
 from ..display.row import Row
 from ..inputs.containers import as_trace
 from ..inputs.options import SummaryOptions, takes_options
-from ..inputs.types import Data
+from ..inputs.types import Data, Result
 from ..messages import choice
+from ..results.account import is_result
 from ..stats.fits import summarised
 from ..wording import read, wording_of
+from . import together
+from .checklist import what_is_lacking
+from .inline import inline
 from .methods import Setting, methods_paragraph
 
 _FORMATS = {
@@ -27,6 +31,7 @@ _FOR_FREQUENTISTS = (
     "repeated samples. The probabilities are not p-values, which say how often data this extreme "
     "would arise if the null were true."
 )
+_FURTHER = {"coverage": "predictive_coverage", "sensitivity": "sensitivity"}
 _LIMITS = (
     "These results are conditional on the model and prior. They do not settle whether the model "
     "is adequate or an effect is causal"
@@ -45,11 +50,17 @@ def report(
     data: Data,
     *,
     format: str = "text",
+    style: str = "paragraphs",
     audience: str = "bayesian",
     model: Any = None,
     prior: str | None = None,
     observations: str | None = None,
+    rope_justification: str | None = None,
+    reproducibility: str | None = None,
+    coverage: Result | None = None,
+    sensitivity: Result | None = None,
     methods: bool = True,
+    checklist: bool = False,
     labels: Mapping[str, str] | None = None,
     labeller: Any = None,
     math: bool = False,
@@ -64,14 +75,24 @@ def report(
     data
         A trace, or anything else that `summary` takes. Or any finished result.
     format : {"text", "markdown", "latex"}, default "text"
+    style : {"paragraphs", "full", "inline"}, default "paragraphs"
+        A variable with four or more rows, or under several priors, gets one paragraph; "full" gives
+        each row its own. "inline" gives only a line of figures for each row, for your own
+        sentences: "OR = 1.72, 95% CrI [1.21, 2.40], pd = 0.994".
     audience : {"bayesian", "frequentist"}, default "bayesian"
         For frequentist readers it adds how these differ from confidence intervals and p-values.
     model : str, or a PyMC or Bambi model, optional
         Your words for the model, or the model itself, from which the priors are read too.
     prior, observations : str, optional
         Your words for the prior, and for the data.
+    rope_justification, reproducibility : str, optional
+        Your words for where the ROPE's ends come from, and for the seed, code and data.
+    coverage, sensitivity : optional
+        The results of `predictive_coverage` and of `sensitivity`, which get paragraphs too.
     methods : bool, default True
         False gives only the paragraphs on the parameters.
+    checklist : bool, default False
+        End with what a full report still lacks, and the call that supplies each part.
     labels, labeller, math
         As in `table`.
     **keywords
@@ -79,25 +100,62 @@ def report(
     """
     write = _FORMATS[choice("format", format, _FORMATS)]
     frequentist = choice("audience", audience, ("bayesian", "frequentist")) == "frequentist"
+    style = choice("style", style, ("paragraphs", "full", "inline"))
     data = as_trace(data)
     records, naming = read(summarised(data, **keywords)), Naming(labels, labeller, math)
     naming.check(records.known_names)
-    found = _findings(records, naming)
+    if style == "inline":
+        if checklist or coverage is not None or sensitivity is not None:
+            raise ValueError('style="inline" gives figures alone. Leave it out for a whole report.')
+        shown = wording_of(records).shown(records)
+        return Report("\n".join(write(inline(row, shown)) for row in Row.all_of(records, naming)))
+    found = _findings(records, naming, style)
+    for name, result in (("coverage", coverage), ("sensitivity", sensitivity)):
+        if result is not None:
+            further = _further(name, result)
+            found += _findings(further, naming, style)
+            found += (
+                [further.warning] if further.warning != records.warning and further.warning else []
+            )
     if frequentist and records.kind in ("summary", "sensitivity", "interval"):
         found.append(_FOR_FREQUENTISTS)
-    if methods and records.kind == "summary":
-        setting = Setting(model, prior, observations, math)
-        found = [methods_paragraph(data, records, setting, keywords), *found, _limits(records)]
+    setting = Setting(model, prior, observations, rope_justification, reproducibility, math)
+    if checklist and records.kind != "summary":
+        raise ValueError("The checklist is for a whole report: pass the trace, or its summary.")
+    opening = ""
+    if records.kind == "summary" and (methods or checklist):
+        opening = methods_paragraph(data, records, setting, keywords)
+    if opening and methods:
+        found = [opening, *found, _limits(records)]
     elif records.warning:
         found.insert(0, records.warning)
+    if checklist:
+        parts = {"coverage": coverage, "sensitivity": sensitivity}
+        found += what_is_lacking(
+            records, setting, opening, {n for n in parts if parts[n] is not None}
+        )
     return Report("\n\n".join(map(write, found)) + "\n")
 
 
-def _findings(records: Records, naming: Naming) -> list[str]:
+def _further(keyword: str, result: Result) -> Records:
+    kind = _FURTHER[keyword]
+    if not is_result(result) or (records := read(result)).kind != kind:
+        raise TypeError(f"`{keyword}` takes the result of `{kind}`.")
+    return records
+
+
+def _findings(records: Records, naming: Naming, style: str) -> list[str]:
     wording, rows = wording_of(records), Row.all_of(records, naming)
-    shown = wording.shown(records)
-    each = [] if wording.alone else [" ".join(wording.sentences(row, shown)) for row in rows]
-    return list(filter(None, each + (wording.closing(rows) if wording.closing else [])))
+    shown, found = wording.shown(records), []
+    for own, alike in () if wording.alone else together.runs_of(rows):
+        if alike and style != "full":
+            found.append(together.paragraph(own, shown, naming))
+        else:
+            found += [" ".join(wording.sentences(row, shown)) for row in own]
+    closing = wording.closing(rows) if wording.closing else []
+    if records.kind == "sensitivity" and len(found) == 1:
+        return [" ".join(found + closing)]
+    return list(filter(None, found + closing))
 
 
 def _limits(records: Records) -> str:

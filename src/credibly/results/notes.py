@@ -44,10 +44,8 @@ def health(
     flags: Any = 0,
 ) -> dict[str, Any]:
     """The `n_draws` and `notes` of the mapper's rows. `raised` flags rows for more notes."""
-    raised = {
-        "missing draws": found[MISSING] == 1,
-        "few draws": (found[DRAWS] > 0) & (found[DRAWS] < least_draws(prob)),
-        **(raised or {}),
-    }
+    few = (found[DRAWS] > 0) & (found[DRAWS] < least_draws(prob))
+    raised = {"missing draws": found[MISSING] == 1, **(raised or {})}
+    raised["few draws"] = few | raised.get("few draws", False)
     notes = note_words(sum((BIT[note] * on for note, on in raised.items()), flags))
     return {"n_draws": found[DRAWS], "notes": notes}

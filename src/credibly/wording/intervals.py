@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..display import numbers
 from ..display.row import Row
 from ..display.spec import Spec
+from ..display.words import given
 from ..marginals.kinds import KINDS
 from ..measures.interval import INTERVAL
 from .base import Wording, cautions, unavailable
@@ -36,6 +37,20 @@ def _beside(row: Row) -> Iterator[str]:
     yield from cautions(row)
 
 
+def _support(row: Row) -> Iterator[str]:
+    factor = given(row.records.details["bayes_factor"])
+    if row.interval():
+        yield (
+            f"The values of {row.name} whose density the data raised by a factor of {factor} or "
+            "more "
+            f"span {row.interval()} (support interval)."
+        )
+    elif "missing draws" in row.notes:
+        yield unavailable(row, "support interval for")
+    else:
+        yield f"The data raised the density of no value of {row.name} by a factor of {factor}."
+
+
 def _of_kind(kind: str) -> dict[str, Spec]:
     short = KINDS[kind].short
     return {
@@ -47,7 +62,15 @@ def _of_kind(kind: str) -> dict[str, Spec]:
 
 _BESIDE = ("eti_interval", "hdi_interval", "hdi_shorter_by", "eti_holds_mode", "hdi_holds_mode")
 
+_SUPPORT = Spec(
+    "SI (BF = {bayes_factor})",
+    "interval",
+    "support interval, which spans the values whose density the data raised by this factor or more",
+    _support,
+)
+
 WORDINGS = {
+    "support_interval": Wording({"interval": _SUPPORT}),
     "interval": Wording({"mass": MASS}, paragraph=_interval, needs=("ci_lower", "ci_upper")),
     "compare_intervals": Wording(
         _of_kind("eti")

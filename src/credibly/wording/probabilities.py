@@ -138,5 +138,15 @@ WORDINGS = {
         paragraph=_rope,
         needs=("p_rope",),
     ),
+    "overlap": Wording(
+        {
+            "overlap": Spec(
+                "Overlap",
+                "probability",
+                "area that the two densities share",
+                "The two distributions of {name} share {value} of their area.",
+            )
+        }
+    ),
     "bayes_factor": Wording({"bayes_factor": BAYES_FACTOR}),
 }

@@ -1,0 +1,72 @@
+"""What a full report still lacks, and the call that supplies each part."""
+
+from collections.abc import Iterator
+
+from ..display.records import Records
+from .methods import Setting
+
+
+def what_is_lacking(records: Records, setting: Setting, methods: str, given: set[str]) -> list[str]:
+    """`methods` is the methods paragraph, and `given` names the report's further parts."""
+    lacking = [f"{topic}: {remedy}" for topic, remedy in _lacking(records, setting, methods, given)]
+    if not lacking:
+        return [
+            "Checklist: the report covers the model, priors, computation, checks, decisions, "
+            "sensitivity and reproducibility."
+        ]
+    return ["Checklist: a full report still needs the following.", *lacking]
+
+
+def _lacking(
+    records: Records, setting: Setting, methods: str, given: set[str]
+) -> Iterator[tuple[str, str]]:
+    if "[missing: the model]" in methods:
+        yield (
+            "Model",
+            "say what was fitted, with report(model=...), in words or as the PyMC or Bambi model.",
+        )
+    if "[missing: the data]" in methods:
+        yield "Data", "say what was observed, with report(observations=...)."
+    if "[missing: the prior]" in methods:
+        yield "Priors", "state them, with report(prior=...) or report(model=model)."
+    if any(
+        f"[missing: {what}]" in methods
+        for what in ("the sampler", "the algorithm", "version", "not recorded", "not computed")
+    ):
+        yield (
+            "Computation",
+            "name the sampler and its diagnostics: pass the whole trace, as in report(trace).",
+        )
+    if records.troubles or any(
+        {"not converged", "few draws"} & set(notes) for notes in records.notes
+    ):
+        yield (
+            "Computation",
+            "the sampling has faults, which are noted above. Mend them, and sample again.",
+        )
+    if "coverage" not in given:
+        yield (
+            "Checks",
+            "show that the model predicts its data, with "
+            "report(coverage=predictive_coverage(trace, loo=True)).",
+        )
+    if "decision" not in records:
+        yield (
+            "Decisions",
+            "say which effects are too small to matter, with report(rope=(low, high)).",
+        )
+    elif not setting.rope_justification:
+        yield (
+            "Decisions",
+            "say where the ends of the ROPE come from, with report(rope_justification=...).",
+        )
+    if "sensitivity" not in given:
+        yield (
+            "Sensitivity",
+            "show how much is the prior, with report(sensitivity=sensitivity(trace)).",
+        )
+    if not setting.reproducibility:
+        yield (
+            "Reproducibility",
+            "give the seed, and where the code and data are, with report(reproducibility=...).",
+        )

@@ -1,0 +1,262 @@
+"""Further columns of a summary, one-sided limits, support intervals, overlap and long tables."""
+
+import inspect
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+from numpy.testing import assert_allclose
+from scipy import integrate, optimize, stats
+from support import SITES, as_trace, cells, labelled, printed
+
+import credibly as cr
+from credibly.cli import main
+
+
+def measure(data, name, **keywords):
+    return cr.summary(data, extra=[name], **keywords)[name].values.squeeze()
+
+
+def test_mad_and_mode(posterior):
+    effect = posterior["effect"].values.reshape(-1, 3)
+    found = cr.summary(posterior["effect"], extra=["mode", "mad"])
+    assert_allclose(found["mad"], 1.4826 * stats.median_abs_deviation(effect))
+    assert_allclose(found["mode"], cr.mode(posterior["effect"]))
+    assert measure(stats.norm(3, 2), "mad") == pytest.approx(2 * 1.4826 * stats.norm.ppf(0.75))
+    assert measure(stats.poisson(3), "mad") == 1.4826
+    assert measure(np.full(200, 3.0), "mad") == 0
+    assert list(cells(found))[3:6] == ["pd", "Mode", "MAD"]
+    assert list(cells(posterior, columns=["mad", "mcse_lower"])) == [
+        "Parameter",
+        "MAD",
+        "MCSE lower",
+    ]
+
+
+def test_a_function_of_ones_own(posterior, rng):
+    def spoil(draws):
+        draws[:] = 0
+        return 1
+
+    before = posterior.copy(deep=True)
+    found = cr.summary(
+        posterior, extra={"spoil": spoil, "skew": stats.skew}, dim="draw", var_names="tau"
+    )
+    assert_allclose(found["skew"][0], stats.skew(posterior["tau"].values, axis=1))
+    assert posterior.identical(before)
+    assert cr.summary(stats.gamma(4), extra=[np.var])["var"].item() == pytest.approx(4, rel=0.005)
+    proposal = rng.random(20_000)
+    weighted = cr.summary(proposal, weights=stats.beta(16, 6).pdf(proposal), extra={"m": np.mean})
+    assert weighted["m"].item() == pytest.approx(weighted["mean"].item(), abs=1e-4)
+    assert "For tau, {b} is 1.00." in cr.report(posterior["tau"], extra={"{b}": spoil})
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        (["mood"], "Did you mean 'mode'"),
+        ({"mean": np.mean}, "has its own 'mean'"),
+        ([lambda draws: 1], "Give each function"),
+        ({"both": lambda draws: draws[:2]}, "must return one number"),
+        (["p_rope"], "needs `rope`"),
+        (["p_significance"], "needs `rope` or `threshold`"),
+    ],
+)
+def test_bad_measures(posterior, extra, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        cr.summary(posterior, extra=extra)
+
+
+@pytest.mark.parametrize(
+    "law", [stats.norm(1), stats.norm(-2.5), stats.gamma(3, -1), stats.expon()]
+)
+def test_p_map(law, rng):
+    true = law.pdf(0) / law.pdf(np.linspace(-3, 3, 6001)).max()
+    assert measure(law, "p_map") == pytest.approx(true, rel=1e-5)
+    assert measure(law.rvs(20_000, random_state=rng), "p_map") == pytest.approx(true, rel=0.12)
+
+
+def test_p_map_of_counts_and_far_from_the_draws(rng):
+    assert measure(stats.poisson(2), "p_map") == pytest.approx(0.5)
+    assert measure(rng.normal(8, 1, 4000), "p_map") == 0
+
+
+def test_p_two_sided_and_p_significance(trace):
+    assert measure(stats.norm(-7), "p_two_sided") == pytest.approx(2 * stats.norm.sf(7))
+    assert measure(stats.norm(-1), "p_significance", rope=(-0.5, 2)) == pytest.approx(
+        stats.norm.cdf(0.5)
+    )
+    assert measure(stats.norm(-1), "p_significance", threshold=0.2) == pytest.approx(
+        stats.norm.cdf(0.8)
+    )
+    assert cells(trace, var_names="tau", columns=["p_two_sided"])["2(1 − pd)"] == ""
+
+
+def test_one_sided_limits(rng):
+    draws = rng.normal(size=4000)
+    upper, lower = (
+        cr.summary(draws, 0.9, kind, rope=(-1.5, np.inf)) for kind in ("upper", "lower")
+    )
+    assert (upper["ci_lower"], lower["ci_upper"]) == (-np.inf, np.inf)
+    assert_allclose([lower["ci_lower"][0], upper["ci_upper"][0]], np.quantile(draws, [0.1, 0.9]))
+    assert (lower["decision"], upper["decision"]) == ("accept", "undecided")
+    assert cells(stats.poisson(3), ci_kind="upper")["95% upper limit"] == "[-inf, 6]"
+    assert cr.summary(stats.norm(), 0.3, "upper")["ci_upper"] == pytest.approx(stats.norm.ppf(0.3))
+    with pytest.raises(ValueError, match="no one-sided limit"):
+        cr.summary(draws / 3, ci_kind="upper", circular=True)
+
+
+@pytest.mark.parametrize(
+    ("after", "before", "factor"),
+    [
+        (stats.norm(0, 0.5), stats.norm(), 1),
+        (stats.norm(1, 0.2), stats.norm(), 3),
+        (stats.beta(16, 6), stats.beta(2, 2), 1 / 3),
+    ],
+)
+def test_a_support_interval(after, before, factor, rng):
+    def excess(x):
+        return after.logpdf(x) - before.logpdf(x) - np.log(factor)
+
+    true = [optimize.brentq(excess, after.median(), after.ppf(level)) for level in (1e-9, 1 - 1e-9)]
+    assert_allclose(cr.support_interval(after, factor, before), true, atol=1e-7)
+    groups = {"posterior": after, "prior": before}
+    trace = as_trace(
+        **{
+            name: labelled(law.rvs(20_000, random_state=rng)).to_dataset()
+            for name, law in groups.items()
+        }
+    )
+    assert_allclose(cr.support_interval(trace, factor)["x"], true, atol=0.08 * after.std())
+
+
+def test_support_intervals_at_their_edges(rng):
+    none = cr.support_interval(stats.norm(0, 0.5), 3, stats.norm())
+    assert cr.report(none) == "The data raised the density of no value of x by a factor of 3.\n"
+    bounded = cr.support_interval(rng.exponential(0.2, 20_000), prior=stats.expon())
+    assert_allclose(bounded, [0, np.log(5) / 4], atol=0.02)
+    with pytest.warns(cr.CrediblyWarning, match="Too few draws lie near a limit"):
+        assert "few draws" in printed(
+            cr.support_interval(rng.normal(size=4000), prior=stats.norm(0, 1e6))
+        )
+    with pytest.raises(ValueError, match="counts"):
+        cr.support_interval(stats.poisson(3), prior=stats.poisson(4))
+
+
+@pytest.mark.parametrize(
+    "other", [stats.norm(1), stats.norm(0, 2), stats.norm(), stats.t(2, 0.5), stats.norm(30)]
+)
+def test_overlap(other, rng):
+    true = integrate.quad(lambda x: min(stats.norm.pdf(x), other.pdf(x)), -9, 9, limit=200)[0]
+    assert cr.overlap(stats.norm(), other) == pytest.approx(true, abs=3e-4)
+    draws = rng.normal(size=20_000), other.rvs(20_000, random_state=rng)
+    assert cr.overlap(*draws) == pytest.approx(true, abs=0.02)
+
+
+def test_overlap_of_counts_and_by_label(posterior):
+    a, b = stats.poisson(3), stats.poisson(4)
+    assert cr.overlap(a, b) == pytest.approx(
+        np.minimum(a.pmf(range(40)), b.pmf(range(40))).sum(), abs=3e-4
+    )
+    found = cr.overlap(posterior["effect"], posterior["effect"].sel(site=SITES[::-1]))
+    assert found.values.tolist() == [1, 1, 1]
+    with pytest.raises(ValueError, match="`b` has no 'effect'"):
+        cr.overlap(posterior, posterior[["mu"]], var_names="effect")
+
+
+def test_a_tidy_result(posterior):
+    found = cr.summary(posterior, [0.5, 0.9], dim="draw")
+    frame = cr.tidy(found)
+    assert list(frame)[:5] == ["variable", "site", "date", "chain", "ci_prob"]
+    row = frame.query("variable == 'b' and site == 'Ōsaka' and chain == 2 and ci_prob == 0.9")
+    assert row["date"].tolist() == list(posterior.get_index("date"))
+    own = posterior["b"].sel(site="Ōsaka", chain=2)
+    assert_allclose(row[["ci_lower", "ci_upper"]], cr.hdi(own, 0.9))
+    assert frame["site"].isna().sum() == 2 * 4 * 2
+    plain = cr.tidy(cr.eti(labelled(np.zeros((4, 100, 2)), k=[10, 20]), transform=np.exp))
+    assert plain[["variable", "k", "ci_lower", "scale"]].values.tolist() == [
+        ["x", k, 1, "exp(x)"] for k in (10, 20)
+    ]
+
+
+def test_tidy_draws(posterior, rng):
+    weights = xr.DataArray(rng.random((4, 1000)), dims=("chain", "draw"))
+    frame = cr.tidy(posterior, var_names=["mu", "effect"], weights=weights)
+    assert list(frame) == ["variable", "chain", "draw", "site", "value", "draw_weight"]
+    own = frame[frame["site"] == "Ōsaka"].set_index(["chain", "draw"])
+    assert_allclose(own["value"].unstack(), posterior["effect"].sel(site="Ōsaka"))
+    assert_allclose(own["draw_weight"].unstack(), weights)
+    with pytest.raises(TypeError, match="has no draws"):
+        cr.tidy(stats.norm())
+
+
+def test_tidy_from_the_command_line(rng, tmp_path, capsys):
+    draws = labelled(rng.normal(size=(4, 1000, 2)), k=["=1+1", "b"])
+    draws.to_netcdf(tmp_path / "x.nc")
+    assert main(["summary", str(tmp_path / "x.nc"), "--format", "tidy", "--extra", "mad"]) == 0
+    frame = pd.read_csv(io.StringIO(capsys.readouterr().out), float_precision="round_trip")
+    assert frame["k"].tolist() == ["'=1+1", "b"]
+    assert frame["mad"].tolist() == measure(draws, "mad").tolist()
+
+
+def test_an_editor_sees_every_keyword(posterior):
+    for function in (cr.table, cr.report, cr.sensitivity, posterior.credibly.table):
+        assert {"rope", "ci_prob", "var_names", "extra"} <= set(
+            inspect.signature(function).parameters
+        )
+    with pytest.raises(TypeError, match="Did you mean 'rope'"):
+        cr.table(posterior, ropes=(0, 1))
+
+
+def test_angles_have_a_period(rng):
+    degrees = rng.normal(30, 3, 4000)
+    with pytest.raises(ValueError, match="do not look like radians"):
+        cr.summary(degrees, circular=True)
+    hours = rng.normal(23.5, 1, 4000) % 24
+    found = cr.summary(hours, circular={"x": 24}, rope=(20, 3))
+    in_radians = cr.summary(hours * np.pi / 12, circular=True)
+    for name in ("mean", "sd", "median", "ci_lower", "ci_upper"):
+        assert_allclose(found[name], in_radians[name] * 12 / np.pi)
+    assert (found["notes"], found["decision"]) == ("wraps", "accept")
+
+
+def test_a_contrast_of_angles_is_an_angle(rng):
+    angles = labelled(rng.normal([1.55, -1.55], 0.2, (4, 1000, 2)), arm=["a", "b"])
+    assert cr.summary(cr.contrast(angles, "arm", circular="x"))["mean"] == pytest.approx(
+        3.1, abs=0.02
+    )
+
+
+def test_a_poisson_rate_gets_the_exact_interval_and_test():
+    found = cr.gamma_poisson(3, 10, (1, 1)).classical(null=0.1).squeeze()
+    assert_allclose(
+        [found["ci_lower"], found["ci_upper"]], stats.chi2.ppf([0.025, 0.975], [6, 8]) / 20
+    )
+    assert found["p_value"] == pytest.approx(2 * stats.poisson.sf(2, 1))
+    assert cr.compare(cr.gamma_poisson(3, 10, (1, 1)))["p_value"][1] == 0
+    assert cr.gamma_poisson(0, 10, (1, 1)).classical()["ci_upper"] == pytest.approx(
+        -np.log(0.025) / 10
+    )
+
+
+def test_masked_values_are_missing():
+    values = np.ma.masked_equal([1.0, 2, 3, 4, -999], -999)
+    assert cr.classical_mean(values)["estimate"] == 2.5
+    assert cr.conventional_rope("outcome", values) == cr.conventional_rope("outcome", [1, 2, 3, 4])
+    with pytest.raises(ValueError, match="got nan"):
+        cr.beta_binomial(values, 10)
+
+
+def test_the_prior_is_blamed_only_beyond_monte_carlo_error(rng):
+    """Both fits have one posterior, whose lower limit lies on the end of the ROPE."""
+    a, b = (labelled(rng.normal(size=(4, 1000, 60))).to_dataset() for _ in range(2))
+    rope = (-9, stats.norm.ppf(0.025))
+    alike = cr.sensitivity({"a": a, "b": b}, rope=rope)
+    assert alike["decision_differs"].mean() > 0.3
+    assert alike["decision_changes"].mean() < 0.1
+    assert "by no more than its Monte Carlo error" in cr.report(alike)
+    assert cr.sensitivity({"a": a - 0.4, "b": b + 0.4}, rope=rope)["decision_changes"].all()
+    ready = {name: cr.summary(own, rope=rope) for name, own in {"a": a, "b": b}.items()}
+    assert cr.sensitivity(ready)["decision_changes"].mean() < 0.1
