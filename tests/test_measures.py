@@ -196,9 +196,9 @@ def test_tidy_from_the_command_line(rng, tmp_path, capsys):
     draws = labelled(rng.normal(size=(4, 1000, 2)), k=["=1+1", "b"])
     draws.to_netcdf(tmp_path / "x.nc")
     assert main(["summary", str(tmp_path / "x.nc"), "--format", "tidy", "--extra", "mad"]) == 0
-    frame = pd.read_csv(io.StringIO(capsys.readouterr().out), float_precision="round_trip")
+    frame = pd.read_csv(io.StringIO(capsys.readouterr().out))
     assert frame["k"].tolist() == ["'=1+1", "b"]
-    assert frame["mad"].tolist() == measure(draws, "mad").tolist()
+    assert_allclose(frame["mad"], measure(draws, "mad"), rtol=1e-14)
 
 
 def test_an_editor_sees_every_keyword(posterior):

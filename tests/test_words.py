@@ -441,7 +441,7 @@ def test_an_interval_is_closed_at_both_ends():
         assert cr.compare(counts["low"], classical)["excludes_null"][0] == excluded
     assert (
         cr.rope_decision(counts, {"low": (0, lower), "high": (upper, 99)})
-        .to_array()
+        .to_dataarray()
         .values.tolist()
         == ["undecided"] * 2
     )

@@ -24,8 +24,8 @@ def _points(data: xr.Dataset, account: Account) -> xr.Dataset:
         [bars.assign(density=bars["mass"] * np.nan), curve.assign(mass=curve["density"] * np.nan)],
         "point",
     )
-    # The range of the values sets their digits.
-    span = both["value"].max("point") - both["value"].min("point")
+    # The range of a curve sets the digits of its values.
+    span = data["x"].max("point") - data["x"].min("point")
     return both.assign_coords({SHOWN: both["value"].notnull(), "sd": span / 50})
 
 
