@@ -1,0 +1,247 @@
+"""The shortest interval, placed by a fit to each tail and not by the narrowest window.
+
+A tail is a row of draws in rising order from the outermost; the upper tail is negated. `logits`
+has the logit of each rank's share of the draws. Against it, the log of a tail's slope is close to
+a straight line, as it is in a generalised Pareto tail.
+"""
+
+import math
+
+import numpy as np
+
+from .compiler import kernel
+
+_BLOCKS = 8
+#: Half the span of a fit around rank 100, in logits.
+_SPAN = 1.8
+#: A χ² on about six degrees of freedom, past which a fit is rejected.
+_MISFIT = 20.0
+#: Windows this many typical gaps wider than the narrowest, times ∛windows, are as good as it.
+_SLACK = 1.0
+_SMOOTH = 0.4
+
+
+@kernel()
+def steady_limits(
+    low: np.ndarray,
+    high: np.ndarray,
+    logits: np.ndarray,
+    log_steps: np.ndarray,
+    windows: int,
+    outward: float,
+    dispersion: float,
+    limits: np.ndarray,
+) -> None:
+    """Overwrite `limits`, except where a tail is infinite or has a point mass.
+
+    Window i runs from rank i of the lower tail to rank `windows` - 1 - i of the upper. Both ends
+    then move `outward` ranks. `dispersion` is how many draws count as one.
+    """
+    depth = low.shape[1]
+    lower, upper, work = np.empty(depth), np.empty(depth), np.empty((3, _BLOCKS))
+    for j in range(len(low)):
+        for i in range(depth):
+            lower[i], upper[i] = low[j, i], -high[j, depth - 1 - i]
+        if not np.isfinite(lower[0] + upper[0]):
+            continue
+        repeats = max(_repeats(lower), _repeats(upper))
+        if repeats > depth / 8:
+            continue
+        noise = dispersion * repeats
+        if _flat(lower, upper, noise):
+            first = (windows - 1) / 2
+            limits[j, 0] = _between(lower, first - outward)
+            limits[j, 1] = -_between(upper, first - outward)
+            continue
+        first = _pilot(lower, upper, windows, noise)
+        left = _fit(lower, logits, first, noise, work)
+        right = _fit(upper, logits, windows - 1 - first, noise, work)
+        if left[3] and right[3]:
+            first = _balance(left, right, logits, log_steps, windows, first)
+        last = windows - 1 - first
+        # An end at the outermost draw cannot move, so the other moves for both.
+        start = max(first - outward - max(outward - last, 0.0), 0.0)
+        stop = max(last - outward - max(outward - first, 0.0), 0.0)
+        limits[j, 0] = _smoothed(lower, logits, start, left)
+        limits[j, 1] = -_smoothed(upper, logits, stop, right)
+
+
+@kernel()
+def _between(values: np.ndarray, rank: float) -> float:
+    below = min(int(rank), len(values) - 2)
+    return values[below] + (rank - below) * (values[below + 1] - values[below])
+
+
+@kernel()
+def _repeats(tail: np.ndarray) -> float:
+    """How many times the average draw occurs, as when a sampler rejects its proposals."""
+    ties = 0
+    for i in range(len(tail) - 1):
+        ties += tail[i] == tail[i + 1]
+    if not ties:
+        return 1.0
+    run = pairs = 0
+    for i in range(len(tail) - 1):
+        run = run + 1 if tail[i] == tail[i + 1] else 0
+        pairs += run
+    return 1 + 2 * pairs / len(tail)
+
+
+@kernel()
+def _flat(lower: np.ndarray, upper: np.ndarray, noise: float) -> bool:
+    """Whether both tails have one even density, so that no window is shorter than another."""
+    size = (len(lower) - 1) // 4
+    mean = ((lower[4 * size] - lower[0]) + (upper[4 * size] - upper[0])) / 8
+    misfit = 0.0
+    for start in range(0, 4 * size, size):
+        misfit += ((lower[start + size] - lower[start]) / mean - 1) ** 2
+        misfit += ((upper[start + size] - upper[start]) / mean - 1) ** 2
+    return size >= 16 * noise and size * misfit < _MISFIT * noise
+
+
+@kernel()
+def _gap(tail: np.ndarray, rank: int, reach: int) -> float:
+    """The typical distance between draws at `rank`, on its denser side."""
+    inner = min(rank + reach, len(tail) - 1)
+    gap = (tail[inner] - tail[rank]) / (inner - rank) if inner > rank else np.inf
+    return min(gap, (tail[rank] - tail[rank - reach]) / reach) if rank >= reach else gap
+
+
+@kernel()
+def _pilot(lower: np.ndarray, upper: np.ndarray, windows: int, noise: float) -> float:
+    """The centre of the windows around the narrowest that are nearly as narrow."""
+    last = windows - 1
+    best, narrowest = 0, np.inf
+    for i in range(windows):
+        width = -upper[last - i] - lower[i]
+        if width < narrowest:
+            best, narrowest = i, width
+    reach = max(int(math.sqrt(windows * noise)), 2)
+    gap = min(_gap(lower, best, reach), _gap(upper, last - best, reach))
+    slack = _SLACK * gap * (windows * noise**2) ** (1 / 3)
+    if not slack > 0:
+        return float(best)
+    total, moment = 1.0, 0.0
+    for step in (-1, 1):
+        i = best + step
+        while 0 <= i <= last:
+            excess = (-upper[last - i] - lower[i] - narrowest) / slack
+            if excess > 3:  # Another basin may lie beyond.
+                break
+            weight = max(1 - excess, 0.0)
+            total, moment = total + weight, moment + weight * (i - best)
+            i += step
+    return best + moment / total
+
+
+@kernel()
+def _rank_at(logits: np.ndarray, logit: float) -> float:
+    """The inverse of `logits`, whose first entry tells the number of draws."""
+    draws = (1 + math.exp(-logits[0])) / 2
+    return min(max(draws / (1 + math.exp(-logit)) - 0.5, 0.0), len(logits) - 1.0)
+
+
+@kernel()
+def _fit(
+    tail: np.ndarray, logits: np.ndarray, rank: float, noise: float, work: np.ndarray
+) -> tuple[float, float, int, int]:
+    """The line of log slope on logit, and its ranks: the widest span near `rank` that fits.
+
+    Both ranks are 0 if none does.
+    """
+    centre, span = _between(logits, rank), _SPAN * (100 / (rank + 1)) ** 0.2
+    x, y, sizes = work[0], work[1], work[2]
+    for _ in range(3):
+        outer, inner = max(centre - span, logits[0]), min(centre + span, logits[-1])
+        span /= 2
+        start = edge = int(_rank_at(logits, outer) + 0.5)
+        count = 0
+        for block in range(1, _BLOCKS + 1):
+            stop = int(_rank_at(logits, outer + (inner - outer) * block / _BLOCKS) + 0.5)
+            if stop - edge < 3 * noise or tail[stop] == tail[edge]:
+                continue
+            sizes[count] = size = (stop - edge) / noise
+            x[count] = (logits[stop] + logits[edge]) / 2
+            # The log of a sum of `size` exponential gaps falls short by 1 / (2 size).
+            y[count] = math.log((tail[stop] - tail[edge]) / (logits[stop] - logits[edge]))
+            y[count] += 0.5 / size
+            edge, count = stop, count + 1
+        if count < 4:
+            break
+        level, slope, misfit = _line(x, y, sizes, count)
+        if misfit < _MISFIT * (count + 4) / (_BLOCKS + 4):
+            return level, slope, start, edge
+    return 0.0, 0.0, 0, 0
+
+
+@kernel()
+def _line(
+    x: np.ndarray, y: np.ndarray, weights: np.ndarray, count: int
+) -> tuple[float, float, float]:
+    """Weighted least squares: the intercept, the slope, and the residual sum of squares."""
+    total = mean_x = mean_y = xx = xy = yy = 0.0
+    for i in range(count):
+        total += weights[i]
+        mean_x += weights[i] * x[i]
+        mean_y += weights[i] * y[i]
+    mean_x, mean_y = mean_x / total, mean_y / total
+    for i in range(count):
+        xx += weights[i] * (x[i] - mean_x) ** 2
+        xy += weights[i] * (x[i] - mean_x) * (y[i] - mean_y)
+        yy += weights[i] * (y[i] - mean_y) ** 2
+    return mean_y - xy / xx * mean_x, xy / xx, yy - xy**2 / xx
+
+
+@kernel()
+def _balance(
+    left: tuple[float, float, int, int],
+    right: tuple[float, float, int, int],
+    logits: np.ndarray,
+    log_steps: np.ndarray,
+    windows: int,
+    pilot: float,
+) -> float:
+    """Slide the window from `pilot` until the fitted densities at its ends are equal."""
+    last = windows - 1
+    least, most = max(left[2], last - right[3]), min(left[3], last - right[2])
+
+    def gain(i: int) -> float:
+        """The log of the gap dropped at the lower end over the gap added at the upper."""
+        dropped = left[0] + left[1] * logits[i] + log_steps[i]
+        return dropped - (right[0] + right[1] * logits[last - i] + log_steps[last - i])
+
+    if least >= most:
+        return pilot
+    i = min(max(int(pilot + 0.5), least), most)
+    here = gain(i)
+    step = 1 if here > 0 else -1
+    while least <= i + step <= most:
+        there = gain(i + step)
+        if there * step <= 0:
+            return i + step * here / (here - there)
+        i, here = i + step, there
+    return float(i)
+
+
+@kernel()
+def _smoothed(
+    tail: np.ndarray, logits: np.ndarray, rank: float, fit: tuple[float, float, int, int]
+) -> float:
+    """The draw at `rank`, averaged with its neighbours as far as the fit allows."""
+    centre, slope = _between(logits, rank), fit[1]
+    reach = min(
+        centre - logits[fit[2]],
+        logits[fit[3]] - centre,
+        _SMOOTH * _SPAN * (100 / (rank + 1)) ** 0.2,
+    )
+    value = _between(tail, rank)
+    if reach <= 0:
+        return value
+    shift = 0.0
+    for share in (1 / 3, 2 / 3, 1.0):
+        outer = _between(tail, _rank_at(logits, centre - share * reach))
+        inner = _between(tail, _rank_at(logits, centre + share * reach))
+        # In the fitted tail, this mixture of the two is exactly the value between them.
+        inner_share = 1 / (1 + math.exp(slope * share * reach))
+        shift += (outer - value) + inner_share * (inner - outer)
+    return value + shift * 2 / 7
