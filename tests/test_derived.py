@@ -80,7 +80,7 @@ def test_weights_act_as_repeats(rng):
     for call in (cr.hdi, cr.eti, cr.hdr, cr.mode, lambda d, **k: cr.rope(d, (18, 22), **k)):
         assert_allclose(call(x, weights=times), call(rng.permutation(np.repeat(x, times))))
     found = row(cr.summary(x, weights=times))
-    assert found["ess_bulk"] == pytest.approx(times.sum() ** 2 / (times**2).sum())
+    assert found["ess_bulk"] == pytest.approx(times.sum() ** 2 / (times**2).sum(), rel=0.1)
     assert found["sd"] == pytest.approx(np.cov(x, aweights=times) ** 0.5)
 
 

@@ -43,11 +43,28 @@ def evaluate_law(source: Source, statistic: Statistic, arguments: Columns) -> Co
     return {name: values[rows] for name, values in found.items()}
 
 
+def _check_resolved(integers: np.ndarray, n: int) -> None:
+    """Refuse whole numbers so large that float64 would blur their differences."""
+    if max(int(integers.max()), -int(integers.min())) < 2**48:
+        return
+    columns = integers.reshape(n, -1)
+    least, most = columns.min(axis=0), columns.max(axis=0)
+    spread = (most - least).astype(np.uint64)
+    size = np.abs(most.astype(float))
+    if ((spread > 0) & (spread <= size * np.where(size > 2**53, 1e-12, 2e-15))).any():
+        raise ValueError(
+            f"Draws near {size.max():.3g} differ by too little for floating-point numbers to tell "
+            "them apart. Subtract a round number from them first."
+        )
+
+
 def gathered(block: Block) -> np.ndarray:
     """The block's draws as our own float64 rows, in chain order and transformed."""
     treatment, n = block.treatment, sum(block.treatment.chains)
     rows, start = np.empty((block.size, n)), 0
     for piece in block.pieces:
+        if piece.dtype.kind in "iu" and piece.dtype.itemsize == 8:
+            _check_resolved(piece, n)
         columns = (piece if piece.dtype in GATHERED_TYPES else piece.astype(float)).reshape(n, -1)
         gather(columns, rows[start : start + columns.shape[1]])
         start += columns.shape[1]
@@ -94,7 +111,8 @@ def evaluate(block: Block, statistic: Statistic, arguments: Columns) -> Columns:
 def _marginal(
     rows: np.ndarray, weights: np.ndarray | None, chains: tuple[int, ...], treatment: Treatment
 ) -> Marginal:
-    if weights is None:
+    chains = chains if treatment.chained else ()
+    if weights is None or (weights == weights[:, :1]).all():
         return Draws(rows, chains, treatment.single)
     return WeightedDraws(rows, np.ascontiguousarray(weights), chains, treatment.single)
 

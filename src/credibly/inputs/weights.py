@@ -2,20 +2,24 @@
 
 import zlib
 from collections.abc import Hashable
+from itertools import permutations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ..marginals.forms import law_of_grid
 from ..marginals.laws import Law
 from ..messages import listed, unknown
 from .containers import group_of, groups_of
-from .labels import matched
-from .reserved import DRAW_WEIGHT, FRAME_ROW, GRID_WEIGHT
+from .labels import index_of, matched
+from .reserved import DRAW_WEIGHT, FRAME_LABEL, FRAME_ROW, GRID_WEIGHT
 
 #: The attribute of a grid's weights with the `axis_mark` of each axis.
 GRID_AXES = "grid_axes"
+#: The attribute that is 1 where every axis of the grid is discrete.
+GRID_DISCRETE = "grid_discrete"
 
 
 def axis_mark(points: np.ndarray) -> int:
@@ -24,11 +28,21 @@ def axis_mark(points: np.ndarray) -> int:
 
 
 def axis_law(weights: Any, variable: xr.Variable, mass: np.ndarray | None) -> Law | None:
-    """The marginal of a variable that is an axis of a grid, and None for any other."""
-    axes = np.ravel(getattr(weights, "attrs", {}).get(GRID_AXES, ())).tolist()
-    if mass is None or not axes or axis_mark(variable.values) not in axes:
+    """The marginal of an axis of a grid, or of any quantity on a wholly discrete grid.
+
+    A quantity that only rises or falls along a grid of one axis is as good as that axis.
+    """
+    attrs, points = getattr(weights, "attrs", {}), variable.values
+    axes = np.ravel(attrs.get(GRID_AXES, ())).tolist()
+    if mass is None or not axes or not np.isfinite(points).all():
         return None
-    return law_of_grid(variable.values, np.ravel(mass), variable.dtype.kind != "f")
+    if attrs.get(GRID_DISCRETE):
+        return law_of_grid(points, np.ravel(mass), discrete=True)
+    steps = np.diff(points.astype(float))
+    monotone = len(axes) == 1 and ((steps > 0).all() or (steps < 0).all())
+    if monotone or axis_mark(points) in axes:
+        return law_of_grid(points, np.ravel(mass), points.dtype.kind != "f")
+    return None
 
 
 def labelled_weights(
@@ -54,18 +68,98 @@ def labelled_weights(
             if weights in place.variables:
                 return place[weights]
         raise unknown("variable for `weights`:", weights, [n for p in places for n in p.data_vars])
-    values = np.asarray(weights, float)
     dims: list[Hashable] = [dim for dim in whole.dims if dim == "chain" and dim not in sample_dims]
-    dims = [*dims, *sample_dims] if values.size != _count(whole, sample_dims) else [*sample_dims]
-    shape = tuple(whole.sizes[dim] for dim in dims)
-    if values.shape not in (shape, (_count(whole, dims),)):
-        raise ValueError(
-            f"`weights` has the shape {values.shape}, and the draws have {shape} along "
-            f"{listed(dims)}. Give one weight for each draw."
-        )
+    dims = (
+        [*sample_dims] if np.size(weights) == _count(whole, sample_dims) else [*dims, *sample_dims]
+    )
+    if isinstance(weights, pd.Series):
+        return _by_label(weights, data, whole, dims)
+    return _by_position(np.ma.filled(np.ma.asarray(weights, float), np.nan), whole, dims)
+
+
+def _by_position(values: np.ndarray, whole: xr.Dataset, dims: list[Hashable]) -> xr.DataArray:
+    """An array of weights runs as the array of draws does, or as the rows of their table."""
     if FRAME_ROW in whole.coords and values.shape == (whole[FRAME_ROW].size,):
-        values = values[whole[FRAME_ROW].values]
-    return xr.DataArray(values.reshape(shape), dims=dims)
+        rows = whole[FRAME_ROW]
+        return xr.DataArray(
+            values[rows.values.argsort(None).argsort()].reshape(rows.shape), dims=rows.dims
+        )
+
+    def shape(order: tuple[Hashable, ...]) -> tuple[int, ...]:
+        return tuple(whole.sizes[dim] for dim in order)
+
+    stored = {tuple(d for d in own.dims if d in dims) for own in whole.data_vars.values()}
+    orders = [order for order in stored if len(order) == len(dims)] or [tuple(dims)]
+    if values.shape != (_count(whole, dims),):
+        fitting = [order for order in orders if shape(order) == values.shape]
+        fitting = fitting or [o for o in permutations(dims) if shape(o) == values.shape]
+        if not fitting:
+            raise ValueError(
+                f"`weights` has the shape {values.shape}, and the draws have {shape(orders[0])} "
+                f"along {listed(orders[0])}. Give one weight for each draw."
+            )
+        orders = fitting
+    if len({tuple(dim for dim in order if whole.sizes[dim] > 1) for order in orders}) > 1:
+        raise ValueError(
+            f"The variables hold {listed(dims)} in different orders, so the order of `weights` "
+            f"is unclear. Label them: xr.DataArray(weights, dims={tuple(dims)})."
+        )
+    return xr.DataArray(values.reshape(shape(orders[0])), dims=orders[0])
+
+
+def _by_label(
+    weights: pd.Series, data: Any, whole: xr.Dataset, dims: list[Hashable]
+) -> xr.DataArray:
+    values, given = weights.to_numpy(float, na_value=np.nan), weights.index
+    wanted = _draw_labels(given, data, whole, dims)
+    if wanted is None:
+        if not given.is_monotonic_increasing:
+            raise ValueError(
+                "`weights` is a Series whose labels are out of order, and the draws have no such "
+                "labels. Give the draws as a Series too or, if both are in the same order, pass "
+                "weights.to_numpy()."
+            )
+        return _by_position(values, whole, dims)
+    if given.nlevels > 1 and set(given.names) == set(wanted.names) and None not in given.names:
+        given = given.reorder_levels(wanted.names)
+    if given.equals(wanted):
+        return _by_position(values, whole, dims)
+    remedy = "Give one weight for each label or, to match by position, pass weights.to_numpy()."
+    if given.has_duplicates or wanted.has_duplicates:
+        raise ValueError(f"`weights` cannot be matched to the draws, as a label repeats. {remedy}")
+    found = given.to_flat_index().get_indexer(wanted.to_flat_index())
+    if (found < 0).any():
+        lacking = wanted[found < 0].tolist()[0]
+        raise ValueError(f"`weights` has no value for the draw labelled {lacking!r}. {remedy}")
+    if len(given) > len(wanted):
+        stranger = given.delete(found).tolist()[0]
+        raise ValueError(f"`weights` has the label {stranger!r}, which no draw has. {remedy}")
+    return _by_position(values[found], whole, dims)
+
+
+def _draw_labels(
+    given: pd.Index, data: Any, whole: xr.Dataset, dims: list[Hashable]
+) -> pd.Index | None:
+    """The labels of the draws, in the order of `_by_position`; None if they have none."""
+    own = data.get(next(iter(whole.data_vars))) if isinstance(data, dict) else data
+    if isinstance(own, pd.Series | pd.DataFrame) and len(own) == _count(whole, dims):
+        return own.index
+    if given.nlevels == 1 and FRAME_ROW in whole.coords:
+        labels = whole[FRAME_LABEL if FRAME_LABEL in whole.coords else FRAME_ROW]
+        return pd.Index(labels.values.ravel()[whole[FRAME_ROW].values.argsort(None)])
+    stacked = [dim for dim in ("chain", "draw") if dim in whole.coords and len(dims) == 1]
+    names = stacked if given.nlevels == len(stacked) == 2 else dims
+    if given.nlevels != len(names) or given.nlevels < index_of(whole, dims[0]).nlevels:
+        return None
+    if given.nlevels == 1:
+        labelled = dims[0] in whole.xindexes or given.name == dims[0]
+        return index_of(whole, dims[0]) if labelled else None
+    positions = _by_position(np.arange(_count(whole, dims)), whole, dims)
+    order = positions.values.argsort(None)
+    levels = [
+        whole[name].variable.set_dims(dict(positions.sizes)).values.ravel()[order] for name in names
+    ]
+    return pd.MultiIndex.from_arrays(levels, names=names)
 
 
 def _count(dataset: xr.Dataset, dims: Any) -> int:
@@ -78,8 +172,12 @@ def weight_rows(
     whole: xr.Dataset,
     sample_dims: tuple[Hashable, ...],
     dims: tuple[Hashable, ...],
-) -> np.ndarray:
-    """One row of weights for all parameters or, if they vary along `dims`, one for each."""
+    skipna: bool = False,
+) -> np.ndarray | None:
+    """One row of weights for all parameters or, if they vary along `dims`, one for each.
+
+    Equal weights are no weights, and give None.
+    """
     foreign = [dim for dim in weights.dims if dim not in sample_dims + dims]
     if foreign:
         raise ValueError(
@@ -90,8 +188,13 @@ def weight_rows(
     variable = matched(weights, dataset, whole, "`weights`")
     variable = variable.set_dims({dim: dataset.sizes[dim] for dim in own}).transpose(*own)
     rows = np.asarray(variable.values, float).reshape(-1, _count(dataset, sample_dims))
+    if skipna:
+        rows = np.where(np.isnan(rows), 0.0, rows)
     if not np.isfinite(rows).all():
-        raise ValueError("`weights` holds NaN or inf. Give finite weights; 0 leaves a draw out.")
+        raise ValueError(
+            "`weights` holds NaN, inf or a masked value. Give finite weights; 0 leaves a draw "
+            "out, as skipna=True does with a missing weight."
+        )
     if (rows < 0).any():
         raise ValueError(
             "`weights` holds a negative value. If these are log weights, pass np.exp(w - w.max())."
@@ -100,4 +203,4 @@ def weight_rows(
         raise ValueError(
             "`weights` are all zero. If they underflowed, pass np.exp(log_w - log_w.max())."
         )
-    return rows
+    return None if GRID_WEIGHT not in whole.coords and (rows == rows[:, :1]).all() else rows

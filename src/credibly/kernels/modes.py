@@ -18,6 +18,8 @@ _CELLS = 192
 # Half the width of a density bound, in standard errors; Poisson counts have 1/2 on the root scale.
 _REACH = 3.5 / 2
 _LEAST_ATOM_SHARE = 0.01
+# So many different values show whether they are evenly spaced, and how their weights scatter.
+_LEAST_TO_JUDGE = 20
 
 
 class Survey(NamedTuple):
@@ -29,20 +31,25 @@ class Survey(NamedTuple):
     distinct: np.ndarray
     step: np.ndarray  # The spacing of whole numbers, and 0 for other draws.
     noise: np.ndarray  # The weight, in draws, that counts as one independent draw.
+    copied: np.ndarray  # Whether equal draws are copies of one, as after resampling.
 
 
-def survey(values: np.ndarray, order: np.ndarray, weights: np.ndarray, whole: np.ndarray) -> Survey:
+def survey(
+    values: np.ndarray, order: np.ndarray, weights: np.ndarray, whole: np.ndarray, chained: bool
+) -> Survey:
     """`weights` follow `values` and average 1; a single row of them serves all rows."""
     m, n = values.shape
     valleys, atoms = np.full((m, MOST_MODES - 1), np.nan), np.full((m, MOST_ATOMS), np.nan)
-    facts = np.zeros((4, m))
+    facts = np.zeros((5, m))
     tallies, knots = np.empty((3, n + 1)), np.empty((7, 8 * _CELLS))
-    _survey_rows(values, order, weights, whole, valleys, atoms, facts, tallies, knots)
+    _survey_rows(values, order, weights, whole, chained, valleys, atoms, facts, tallies, knots)
     return Survey(valleys, atoms, *facts)
 
 
 @kernel()
-def _tally(values: np.ndarray, order: np.ndarray, weights: np.ndarray, tallies: np.ndarray) -> int:
+def _tally(
+    values: np.ndarray, order: np.ndarray, weights: np.ndarray, chained: bool, tallies: np.ndarray
+) -> int:
     """List each finite value once, with its weight and that weight's variance.
 
     A value that a chain repeats at once is a single observation with a large weight.
@@ -64,7 +71,7 @@ def _tally(values: np.ndarray, order: np.ndarray, weights: np.ndarray, tallies: 
     presorted = 0
     for i in range(len(order)):
         presorted += order[i] == i
-    chained = presorted < len(order)
+    chained &= presorted < len(order)
     count, i = uint64(0), start
     while i < stop:
         run = total = weights[i]
@@ -82,6 +89,35 @@ def _tally(values: np.ndarray, order: np.ndarray, weights: np.ndarray, tallies: 
 
 
 @kernel()
+def _are_copies(value: np.ndarray, count: int) -> bool:
+    """Whether ties come from resampling. Counts and rounded draws are evenly spaced instead."""
+    even = 0
+    for i in range(2, count):
+        before, after = value[i - 1] - value[i - 2], value[i] - value[i - 1]
+        even += abs(after - before) < 0.1 * (after + before)
+    # Among continuous draws, one pair of gaps in ten is this even.
+    return count >= _LEAST_TO_JUDGE and even < 0.3 * count
+
+
+@kernel()
+def _dispersion(tallies: np.ndarray, count: int) -> float:
+    """How much more the weights of neighbouring values scatter than chance allows.
+
+    Resampled counts do so. A few real peaks and dips do not, as each one's say is capped.
+    """
+    mass, variance = tallies[1], tallies[2]
+    dispersion = 1.0
+    for _ in range(6 if count >= _LEAST_TO_JUDGE else 0):
+        total = 0.0
+        for i in range(1, count - 1):
+            bend = mass[i - 1] - 2 * mass[i] + mass[i + 1]
+            chance = 2 * (variance[i - 1] + variance[i] + variance[i + 1])
+            total += min(bend * bend / chance, 4 * dispersion)
+        dispersion = max(total / (count - 2) / 0.92, 1.0)  # The mean of chi-squared, capped at 4.
+    return dispersion
+
+
+@kernel()
 def _is_atom(tallies: np.ndarray, i: int, count: int, n: int) -> bool:
     """Whether a value is far commoner than the rest, and no place where a chain stuck."""
     value, mass, variance = tallies[0, i], tallies[1, i], tallies[2, i]
@@ -95,7 +131,9 @@ def _is_atom(tallies: np.ndarray, i: int, count: int, n: int) -> bool:
 
 
 @kernel()
-def _place_knots(tallies: np.ndarray, count: int, n: int, step: float, knots: np.ndarray) -> int:
+def _place_knots(
+    tallies: np.ndarray, count: int, n: int, step: float, copied: bool, knots: np.ndarray
+) -> int:
     """Thin the empirical distribution to knots: position, weight so far, variance so far."""
     value, mass, variance = tallies[0], tallies[1], tallies[2]
     cell = max(n / _CELLS, 6.0)
@@ -114,11 +152,11 @@ def _place_knots(tallies: np.ndarray, count: int, n: int, step: float, knots: np
                 placed += 1
         if i == count:
             return placed
-        held, spread = mass[i], mass[i] if atom else variance[i]
+        held, spread = mass[i], mass[i] if atom else mass[i] ** 2 if copied else variance[i]
         i += 1
         while held < cell and i < count and mass[uint64(i)] < cell:
             held += mass[uint64(i)]
-            spread += variance[uint64(i)]
+            spread += mass[uint64(i)] ** 2 if copied else variance[uint64(i)]
             i += 1
         total, squares, last_atom = total + held, squares + spread, atom
 
@@ -191,6 +229,7 @@ def _survey_rows(
     order: np.ndarray,
     weights: np.ndarray,
     whole: np.ndarray,
+    chained: bool,
     valleys: np.ndarray,
     atoms: np.ndarray,
     facts: np.ndarray,
@@ -201,7 +240,7 @@ def _survey_rows(
     value, mass = tallies[0], tallies[1]
     windows = np.empty((2, valleys.shape[1]))
     for j in range(len(values)):
-        count = _tally(values[j], order[j], weights[j % len(weights)], tallies)
+        count = _tally(values[j], order[j], weights[j % len(weights)], chained, tallies)
         facts[0, j], facts[1, j] = value[0] if count else values[j, 0], count
         if count < 2:
             continue
@@ -220,13 +259,17 @@ def _survey_rows(
                     atoms[j, min(kept, MOST_ATOMS - 1)] = value[i]
                 kept += 1
         facts[0, j], facts[2, j] = value[heaviest], step
-        placed = _place_knots(tallies, count, n, step, knots)
-        stickiness = 1.0
+        facts[4, j] = copied = count < n and _are_copies(value, count)
+        placed = _place_knots(tallies, count, n, step, copied, knots)
+        stickiness = dispersion = 1.0
         found = _find_valleys(knots, placed, stickiness, windows)
-        if found:
+        if found and count < n and not copied:
+            dispersion = _dispersion(tallies, count)
+        if found and chained:
             stickiness = _stickiness(values[j], order[j], tallies[2])
-        if stickiness > 1.1:  # Independent draws come out at 1, give or take this much.
-            found = _find_valleys(knots, placed, stickiness, windows)
+        # Independent draws come out at 1, give or take this much.
+        if max(stickiness, dispersion) > 1.1:
+            found = _find_valleys(knots, placed, max(stickiness, dispersion), windows)
         facts[3, j] = np.sqrt(stickiness) * knots[2, placed - 1] / knots[1, placed - 1]
         i = 1
         for v in range(found):

@@ -28,12 +28,17 @@ class Draws(Sample):
     def _resampled(self, index: int, picks: np.ndarray, rows: np.ndarray) -> "Draws":
         return Draws(rows, self.chains, self.single)
 
+    def _sorted(self) -> np.ndarray:
+        """Sorting is quicker where nobody asks where each value came from."""
+        values = self.ordered[0] if "ordered" in self.__dict__ else np.sort(self.rows, axis=1)
+        self._known_tails = (values, values)
+        return values
+
     def _tails(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The `k` least and the `k` greatest draws, in order."""
-        if "ordered" in self.__dict__ or 3 * k > self.n:
-            self._known_tails = (self.ordered[0], self.ordered[0])
-        elif k > self._known_tails[0].shape[1]:
-            self._known_tails = sorted_tails(self.rows, k)
+        if k > self._known_tails[0].shape[1]:
+            whole = "ordered" in self.__dict__ or 3 * k > self.n
+            self._known_tails = (self.ordered[0],) * 2 if whole else sorted_tails(self.rows, k)
         low, high = self._known_tails
         return low[:, :k], high[:, -k:]
 
@@ -86,7 +91,9 @@ class Draws(Sample):
     def _halves(self) -> tuple[int, np.ndarray | None]:
         """How many equal half chains there are, and their draws if some are left out."""
         usable = [length for length in self.chains if length >= _LEAST_CHAIN]
-        length = min(usable, default=0)
+        if not usable:
+            return 0, None
+        length = min(usable)
         if length * len(usable) == self.n and length % 2 == 0:
             return 2 * len(usable), None
         half = np.arange(length // 2)
@@ -94,9 +101,13 @@ class Draws(Sample):
         kept = starts[:, None] + np.concatenate([half, half + length - len(half)])
         return 2 * len(usable), kept.ravel()
 
+    def _in_halves(self, values: np.ndarray) -> np.ndarray:
+        kept = self._halves[1]
+        return values if kept is None else values.take(kept, axis=1)
+
     @cached_property
     def _trimmed(self) -> "Draws":
-        return Draws(self.rows.take(self._halves[1], axis=1), ())  # type: ignore[arg-type]
+        return Draws(self._in_halves(self.rows), ())
 
     @property
     def _split(self) -> "Draws":

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..kernels import modes, regions
+from ..kernels import modes, peaks, regions
 from ..kernels import rows as passes
 from ..kernels.ordering import sort_rows
 from .base import Marginal, Shape, tail_levels
-from .local_fit import fitted_height, fitted_peak
+from .local_fit import fitted_height
 
 #: Counts of draws closer than this are equal: 0.57 * 100 is 57.
 SLIP = 1e-7
@@ -18,7 +18,10 @@ _RERUN_VALUES = 1 << 18
 
 
 class Sample(Marginal):
-    """Rows of float64 draws, none of them NaN, with the chains end to end."""
+    """Rows of float64 draws, none of them NaN, with the chains end to end.
+
+    `chains` holds their lengths. It is empty where the order of the draws means nothing.
+    """
 
     def __init__(self, rows: np.ndarray, chains: tuple[int, ...], single: bool = False) -> None:
         self.rows = rows
@@ -86,7 +89,7 @@ class Sample(Marginal):
 
     @cached_property
     def _survey(self) -> modes.Survey:
-        found = modes.survey(*self.ordered, self._sorted_weights, self.discrete)
+        found = modes.survey(*self.ordered, self._sorted_weights, self.discrete, bool(self.chains))
         found.valleys[self.constant] = found.atoms[self.constant] = np.nan
         return found
 
@@ -120,14 +123,30 @@ class Sample(Marginal):
             limits[np.nansum(np.diff(limits), axis=(1, 2)) > self.offset(upper, lower)] = np.nan
         return limits
 
+    def _sorted(self) -> np.ndarray:
+        return self.ordered[0]
+
     def mode(self) -> np.ndarray:
-        found = self._survey
-        countable = found.distinct <= np.where(self.discrete, self.n / 4, self.n / 20)
-        counted = countable | ~np.isnan(found.atoms[:, 0]) | self.constant
-        if counted.all():
-            return found.commonest
-        peak = fitted_peak(self)
-        return np.where(counted, found.commonest, np.where(self.discrete, peak.round(), peak))
+        values, weights = self._sorted(), self._sorted_weights
+        noise = np.broadcast_to((weights**2).mean(axis=1), self.size).copy()
+        by_rank, counted = np.zeros((2, self.size), bool)
+        commonest = values[:, 0]
+        if self.constant.any() or peaks.any_tied(values):
+            found = self._survey
+            commonest, noise = found.commonest, np.maximum(noise, found.noise)
+            few = found.distinct <= self.n / np.where(self.discrete, 8, 20)
+            by_rank = few & (found.copied == 0)
+            counted = ~np.isnan(found.atoms[:, 0]) | self.constant | (found.distinct < 2)
+        peak = peaks.fitted_peaks(values, weights, noise, by_rank)
+        peak = np.where(self.discrete, peak.round(), peak)
+        # At a bound, chance decides at which of the outermost draws an interval starts.
+        edge = self.n // 50
+        outermost = ~by_rank & ((peak < values[:, edge]) | (peak > values[:, -1 - edge]))
+        for prob in (0.8, 0.9, 0.95) if outermost.any() else ():
+            low, high = self.shortest(prob).T
+            inside = peak.clip(low, high)
+            peak = np.where(outermost & (abs(inside - peak) < (high - low) / 20), inside, peak)
+        return np.where(counted, commonest, peak)
 
     def height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return fitted_height(self, self.like(np.abs(self.rows - at[:, None])), at, side)
@@ -154,8 +173,9 @@ class Sample(Marginal):
                 shares = rng.random(picks.shape)
                 for index in np.flatnonzero(lengths == length).tolist():
                     rows = np.empty(picks.shape)
-                    passes.resample(self.rows[index], gaps[index], picks, shares, rows)
-                    yield index, self._resampled(index, picks, rows), max(kept[index], 1e-9) ** -0.5
+                    own = picks if self.chains else order[index].take(picks).astype(int)
+                    passes.resample(self.rows[index], gaps[index], own, shares, rows)
+                    yield index, self._resampled(index, own, rows), max(kept[index], 1e-9) ** -0.5
 
 
 def interpolate(low: np.ndarray, high: np.ndarray, share: np.ndarray) -> np.ndarray:

@@ -5,10 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from ..kernels import mixing
 from ..kernels.tails import narrowest_weighted
 from .base import Diagnostics
 from .draws import Draws
 from .sample import SLIP, Sample, interpolate
+
+#: A chain with repeat counts is written out to at most this many times its rows, by thinning.
+_MOST_WRITTEN_OUT = 16
 
 
 class WeightedDraws(Sample):
@@ -18,6 +22,7 @@ class WeightedDraws(Sample):
         self, rows: np.ndarray, weights: np.ndarray, chains: tuple[int, ...], single: bool = False
     ) -> None:
         super().__init__(rows, chains, single)
+        self._given_weights = weights
         weights = weights / weights.max(axis=1, keepdims=True)
         self.weights = weights / weights.mean(axis=1, keepdims=True)
         self._effective = np.broadcast_to(self.n**2 / (self.weights**2).sum(axis=1), self.size)
@@ -91,20 +96,57 @@ class WeightedDraws(Sample):
         plain.ordered = self.ordered
         return plain
 
+    @cached_property
+    def _written_out(self) -> Draws | None:
+        """The chains that the rows stand for, if the weights are repeat counts."""
+        if len(self.weights) > 1 or not self.chains:
+            return None
+        counts = self._given_weights[0]
+        if (counts != counts.round()).any():
+            counts = counts / counts.min()
+        if counts.max() > 1e9 or np.abs(counts - counts.round()).max() > 1e-6:
+            return None
+        ends = counts.round().cumsum()
+        steps = np.arange(0, ends[-1], np.ceil(ends[-1] / self.n / _MOST_WRITTEN_OUT))
+        lengths = np.diff(steps.searchsorted(ends[np.cumsum(self.chains) - 1]), prepend=0)
+        rows = self.rows.take(ends.searchsorted(steps, side="right"), axis=1)
+        return Draws(rows, tuple(lengths.tolist()), self.single)
+
     def r_hat(self) -> np.ndarray:
-        # One run of weighted draws need be no chain: nested sampling climbs the likelihood.
-        return self._unweighted.r_hat() if len(self.chains) > 1 else super().r_hat()
+        """Importance weights are no part of the run, so the chains are judged without them."""
+        return (self._written_out or self._unweighted).r_hat()
 
     def diagnostics(self) -> Diagnostics:
-        terms = self._deviations()[1] * self.weights / self.n
-        error = self._root_of_unbiased(np.vecdot(terms, terms)) * np.sqrt(self._memory())
-        effective = np.where(self.constant, np.nan, self._effective)
-        return Diagnostics(
-            effective, effective, self.r_hat(), np.where(effective > 0, error, np.nan)
-        )
+        if self._written_out:
+            return self._written_out.diagnostics()
+        deviations = self._deviations()[1]
+        terms = deviations * self.weights / self.n
+        error = self._root_of_unbiased(np.vecdot(terms, terms))
+        bulk = tail = self._effective
+        plain = self._unweighted
+        if plain._halves[0]:
+            error = error / np.sqrt(self._efficiency(plain._in_halves(terms)))
+            bulk = np.fmin(bulk, self._size_for_mean_of(plain._scores))
+            for cut in self.quantile((0.05, 0.95)).T:
+                tail = np.fmin(tail, self._size_for_mean_of(plain._split.rows <= cut[:, None]))
+        found = np.array([bulk, tail, self.r_hat(), error])
+        found[:, self.constant] = np.nan
+        return Diagnostics(*found)
+
+    def _efficiency(self, terms: np.ndarray) -> np.ndarray:
+        """What one term of a sum along the half chains is worth, in independent terms."""
+        return mixing.effective_size(terms, self._unweighted._halves[0]) / terms.shape[1]
+
+    def _size_for_mean_of(self, values: np.ndarray) -> np.ndarray:
+        """How many independent, unweighted draws would give this weighted mean as precisely."""
+        weights = self._unweighted._in_halves(self.weights)
+        weights = weights / weights.sum(axis=1, keepdims=True)
+        deviations = values - np.vecdot(values, weights)[:, None]
+        terms = deviations * weights
+        return np.vecdot(deviations, terms) / np.vecdot(terms, terms) * self._efficiency(terms)
 
     def _memory(self) -> np.ndarray:
-        return self._unweighted._memory() if len(self.chains) > 1 else np.ones(self.size)
+        return self._unweighted._memory()
 
 
 def weighted_shares(

@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from ..inputs.reserved import GRID_WEIGHT
-from ..inputs.weights import GRID_AXES, axis_mark
+from ..inputs.weights import GRID_AXES, GRID_DISCRETE, axis_mark
 from ..marginals.forms import cell_edges
 
 MOST_GRID_POINTS = 50_000_000
@@ -23,7 +23,8 @@ def from_grid(density: Any, grid: Any = None, *, log: bool = False) -> xr.Datase
         The density at each point; it need not be normalised. A DataArray's coords are the grid.
     grid : array or dict of arrays, optional
         For a plain array: the points of each axis, by parameter name, in the order of the axes.
-        They may be uneven. An axis of integer type is a discrete parameter.
+        They may be uneven. An axis of integer type is a discrete parameter: along it,
+        `density` holds probabilities, whatever the gaps between its values.
     log : bool, default False
         Whether `density` is a log density.
 
@@ -32,12 +33,18 @@ def from_grid(density: Any, grid: Any = None, *, log: bool = False) -> xr.Datase
     Dataset
         One variable a parameter along `sample`, with each point's probability in the coord
         `grid_weight`. The joint posterior is kept, so `result["a"] - result["b"]` works too.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> cr.from_grid([1, 1, 1, 2], {"k": [1, 2, 3, 10]})["grid_weight"].values
+    array([0.2, 0.2, 0.2, 0.4])
     """
     axes = _axes(density, grid)
     shape = tuple(len(axis) for axis in axes.values())
     if math.prod(shape) > MOST_GRID_POINTS:
         raise ValueError(f"A grid may have {MOST_GRID_POINTS:,} points. Use a coarser one.")
-    heights = np.array(density, float)
+    heights = np.ma.filled(np.ma.array(density, float, copy=True), np.nan)
     if heights.shape != shape:
         raise ValueError(
             f"The density has the shape {heights.shape} and the grid {shape}. Give the axes in "
@@ -51,13 +58,15 @@ def from_grid(density: Any, grid: Any = None, *, log: bool = False) -> xr.Datase
         raise ValueError("The density is zero everywhere. If it underflowed, use log=True.")
     mass = np.exp(heights - heights.max()) if log else heights / heights.max()
     for i, axis in enumerate(axes.values()):
+        if axis.dtype.kind != "f":
+            continue
         ascending = np.sort(axis)
-        widths = (
-            np.diff(cell_edges(ascending)) if axis.dtype.kind == "f" else np.gradient(ascending)
-        )
+        widths = np.diff(cell_edges(ascending))
         mass *= widths[ascending.searchsorted(axis)].reshape(-1, *[1] * (len(shape) - i - 1))
     points = np.meshgrid(*axes.values(), indexing="ij")
-    weight = ("sample", (mass / mass.sum()).ravel(), {GRID_AXES: [*map(axis_mark, axes.values())]})
+    discrete = all(axis.dtype.kind != "f" for axis in axes.values())
+    attrs = {GRID_AXES: [*map(axis_mark, axes.values())], GRID_DISCRETE: int(discrete)}
+    weight = ("sample", (mass / mass.sum()).ravel(), attrs)
     variables = {name: ("sample", at.ravel()) for name, at in zip(axes, points, strict=True)}
     return xr.Dataset(variables, {GRID_WEIGHT: weight})
 
