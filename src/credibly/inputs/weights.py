@@ -13,7 +13,7 @@ from ..marginals.forms import law_of_grid
 from ..marginals.laws import Law
 from ..messages import listed, unknown
 from .containers import group_of, groups_of
-from .labels import index_of, matched
+from .labels import index_of, matched, texts
 from .reserved import DRAW_WEIGHT, FRAME_LABEL, FRAME_ROW, GRID_WEIGHT
 
 #: The attribute of a grid's weights with the `axis_mark` of each axis.
@@ -53,13 +53,29 @@ def labelled_weights(
         if weights is not None:
             raise ValueError("A grid has its own weights. Multiply the density by yours instead.")
         return whole[GRID_WEIGHT]
-    if DRAW_WEIGHT in whole.coords:
-        if weights is not None:
+    if DRAW_WEIGHT not in whole.coords:
+        return _given_weights(weights, data, whole, sample_dims)
+    own = whole[DRAW_WEIGHT]
+    if weights is not None:
+        given = _given_weights(weights, data, whole, sample_dims)
+        if not isinstance(given, xr.DataArray) or not _proportional(given, own):
             raise ValueError(
                 f"These draws carry their own weights, in the coord {DRAW_WEIGHT!r}. Leave "
                 "`weights` out, or drop that coord and give the product."
             )
-        return whole[DRAW_WEIGHT]
+    return own
+
+
+def _proportional(first: xr.DataArray, second: xr.DataArray) -> bool:
+    if first.sizes != second.sizes:
+        return False
+    shares = first.transpose(*second.dims).values / first.values.sum()
+    return np.allclose(shares, second.values / second.values.sum(), atol=0)
+
+
+def _given_weights(
+    weights: Any, data: Any, whole: xr.Dataset, sample_dims: tuple[Hashable, ...]
+) -> xr.DataArray | xr.Dataset | None:
     if weights is None or isinstance(weights, xr.DataArray | xr.Dataset):
         return weights
     if isinstance(weights, str):
@@ -122,6 +138,8 @@ def _by_label(
         return _by_position(values, whole, dims)
     if given.nlevels > 1 and set(given.names) == set(wanted.names) and None not in given.names:
         given = given.reorder_levels(wanted.names)
+    if wanted.inferred_type == "string":  # A table keeps labels other than numbers as text.
+        given = pd.Index(texts(given))
     if given.equals(wanted):
         return _by_position(values, whole, dims)
     remedy = "Give one weight for each label or, to match by position, pass weights.to_numpy()."
@@ -144,7 +162,7 @@ def _draw_labels(
     own = data.get(next(iter(whole.data_vars))) if isinstance(data, dict) else data
     if isinstance(own, pd.Series | pd.DataFrame) and len(own) == _count(whole, dims):
         return own.index
-    if given.nlevels == 1 and FRAME_ROW in whole.coords:
+    if FRAME_ROW in whole.coords and (given.nlevels == 1 or FRAME_LABEL in whole.coords):
         labels = whole[FRAME_LABEL if FRAME_LABEL in whole.coords else FRAME_ROW]
         return pd.Index(labels.values.ravel()[whole[FRAME_ROW].values.argsort(None)])
     stacked = [dim for dim in ("chain", "draw") if dim in whole.coords and len(dims) == 1]

@@ -108,10 +108,6 @@ class Marginal(ABC):
     def r_hat(self) -> np.ndarray:
         return np.full(self.size, np.nan)
 
-    def chains_disagree(self, limit: float) -> np.ndarray:
-        """Whether there are several chains, and their R-hat exceeds `limit`."""
-        return np.zeros(self.size, bool)
-
     def diagnostics(self) -> Diagnostics:
         return Diagnostics(*np.full((4, self.size), np.nan))
 

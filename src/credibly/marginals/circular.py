@@ -152,9 +152,6 @@ class Circular(Marginal):
     def r_hat(self) -> np.ndarray:
         return self.line.r_hat()
 
-    def chains_disagree(self, limit: float) -> np.ndarray:
-        return self.line.chains_disagree(limit)
-
     def diagnostics(self) -> Diagnostics:
         return self.line.diagnostics()
 

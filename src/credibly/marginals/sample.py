@@ -105,9 +105,6 @@ class Sample(Marginal):
             limits[self.discrete] = self._stepped_quantile(levels)[self.discrete]
         return limits
 
-    def chains_disagree(self, limit: float) -> np.ndarray:
-        return self.r_hat() > limit if len(self.chains) > 1 else super().chains_disagree(limit)
-
     def shape(self) -> Shape:
         return Shape(~np.isnan(self._survey.valleys[:, 0]), self._survey.atoms)
 
