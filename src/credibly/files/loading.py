@@ -4,30 +4,50 @@ import glob
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import xarray as xr
 
-from .cmdstan import from_cmdstan
+from ..inputs.runs import Groups, Meanings, Reading, as_tree, check_keywords, prepared
 from .stored import from_netcdf, from_zarr
 
 PathLike = str | os.PathLike[str]
 
+_TEXT = (".csv", ".tsv", ".txt", ".log", ".p", ".dat", ".gz")
+_PARQUET = (".parquet", ".pq")
 
-def load(paths: PathLike | Iterable[PathLike], *, chunks: Any = None) -> xr.DataTree:
-    """Open a trace: a netCDF file, a Zarr store, or CmdStan's CSV files.
+
+def load(
+    paths: PathLike | Iterable[PathLike],
+    burn_in: float = 0,
+    *,
+    chunks: Any = None,
+    **keywords: Unpack[Meanings],
+) -> xr.DataTree:
+    """Open a trace: a netCDF file, a Zarr store, Stan's CSV files, or tables of draws.
 
     netCDF and Zarr are opened lazily, and statistics then stream them in blocks, so a trace may be
-    larger than memory. CSV files are read whole: saved warm-up goes to `warmup_posterior`, the
-    sampler's columns to `sample_stats`, and indices count from 1, as in the Stan program.
+    larger than memory. Other files are read whole. From CmdStan and RStan, saved warm-up goes to
+    `warmup_posterior`, the sampler's columns to `sample_stats`, and indices count from 1, as in
+    the Stan program. A table is read as by `from_table`.
 
     Parameters
     ----------
     paths : path or list of paths
-        One netCDF file or Zarr store (a folder or a .zip), or one .csv file for each chain.
-        A pattern such as "output_*.csv" stands for the files that match it.
+        One netCDF file or Zarr store (a folder or a .zip); or files that end in .csv, .tsv, .txt,
+        .log, .parquet or .gz, each with one chain or a column of chains. A pattern such as
+        "output_*.csv" stands for the files that match it.
+    burn_in : int or float, default 0
+        The steps to drop from the start of each chain: a count, or a share under 1.
+        A row with a repeat count stands for that many steps.
     chunks : dict or "auto", optional
         Gives dask arrays, as in `xarray.open_datatree`; `{}` keeps the file's own chunks.
+    weights, log_weights : str, optional
+        The column or variable with each draw's weight, or with its logarithm.
+    log_likelihood, log_prior, posterior_predictive, predictions, prior : str, list or dict
+        Variables to move to that group, such as `log_likelihood="log_lik"`.
+    chain, draw, dims
+        What a table's columns mean, as in `from_table`.
 
     Returns
     -------
@@ -37,22 +57,68 @@ def load(paths: PathLike | Iterable[PathLike], *, chunks: Any = None) -> xr.Data
 
     Examples
     --------
-    >>> cr.load("trace.nc").credibly.summary()  # doctest: +SKIP
-    >>> cr.load(["output_1.csv", "output_2.csv"])  # doctest: +SKIP
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "run.log")
+    ...     _ = path.write_text("state mu\\n0 9.5\\n100 0.5\\n200 0.7\\n")
+    ...     load(path, burn_in=1).posterior["mu"].values.tolist()
+    [[0.5, 0.7]]
     """
+    reading: Reading = {"burn_in": burn_in, **keywords}
+    check_keywords("load", reading)
     files = existing_files(paths)
-    others = [path for path in files if path.suffix.lower() != ".csv" or path.is_dir()]
+    others = [p for p in files if p.suffix.lower() not in _TEXT + _PARQUET or p.is_dir()]
     if not others:
-        tree = from_cmdstan(files)
+        tree = as_tree(_from_columns(files, reading))
         return tree if chunks is None else tree.map_over_datasets(lambda ds: ds.chunk(chunks))
     path = others[0]
     if len(files) > 1:
         raise ValueError(
-            f"{path} cannot be joined with other files: only CmdStan's .csv files come one a "
+            f"{path} cannot be joined with other files: only Stan's files and tables come one a "
             "chain. Give one trace at a time."
         )
+    _check_no_column_is_named(path, reading)
     zarr = path.is_dir() or path.suffix.lower() == ".zip"
-    return (from_zarr if zarr else from_netcdf)(path, chunks)
+    tree = (from_zarr if zarr else from_netcdf)(path, chunks)
+    return _prepared_tree(path, tree, reading) if any(reading.values()) else tree
+
+
+def _from_columns(paths: list[Path], reading: Reading) -> Groups:
+    # These import pyarrow, which a netCDF file does not need.
+    from .delimited import Delimited
+    from .plain import from_tables
+    from .stan import from_stan
+    from .stan_csv import is_from_stan
+
+    files = [path if path.suffix.lower() in _PARQUET else Delimited.open(path) for path in paths]
+    stans = [file for file in files if isinstance(file, Delimited) and is_from_stan(file)]
+    if not stans:
+        return from_tables(files, reading)
+    if len(stans) < len(files):
+        raise ValueError(
+            f"{stans[0].path} is Stan's output, and another of the files is a plain table. Give "
+            "the chains of one run together, and load other runs apart."
+        )
+    _check_no_column_is_named(paths[0], reading)
+    return prepared(from_stan(stans), reading)
+
+
+def _check_no_column_is_named(path: Path, reading: Reading) -> None:
+    for keyword in ("chain", "draw", "dims"):
+        if reading.get(keyword) is not None:
+            raise ValueError(f"{path} is no plain table, so `{keyword}` has no use. Leave it out.")
+
+
+def _prepared_tree(path: Path, tree: xr.DataTree, reading: Reading) -> xr.DataTree:
+    groups = {name: node.to_dataset() for name, node in tree.children.items()}
+    if not groups:
+        groups = {"posterior": tree.to_dataset()}
+    if "posterior" not in groups:
+        raise ValueError(f"{path} has no posterior to take a burn-in, weights or groups from.")
+    result = as_tree(prepared(groups, reading))
+    result.attrs = tree.attrs
+    result.set_close(tree.close)
+    return result
 
 
 def existing_files(paths: PathLike | Iterable[PathLike]) -> list[Path]:

@@ -1,16 +1,18 @@
-"""Read one CSV file of CmdStan: its settings, columns, warm-up and draws."""
+"""Read one CSV file of CmdStan or RStan: its settings, columns, warm-up and draws."""
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
-from ..engine.workers import Progress
+from ..inputs.frames.samplers import refuse_diagnostic_file
+from .delimited import Delimited
 
-_SETTING = re.compile(r'"?#\s*(\w+) = ([^\s,"]*)')
+_SETTING = re.compile(r'"?#\s*(\w+) ?= ?([^\s,;"]*)')
 _COLUMN = re.compile(r"[\w.:]+")
 #: The methods that write draws, each with the setting that says how many, if one does.
 _COUNTED_BY = {
@@ -26,88 +28,91 @@ _RERUN = "Wait for the run to finish, copy the file again, or sample again."
 @dataclass
 class StanChain:
     path: Path
-    settings: dict[str, str]
+    library: str
+    settings: dict[str, str]  # Under CmdStan's names.
     method: str  # CmdStan's, except that sampling without parameters is "fixed_param".
     columns: list[str]
-    warmup: np.ndarray  # (rows, columns)
+    warmup: np.ndarray  # (columns, rows)
     draws: np.ndarray
 
 
-def read_chain(path: Path, progress: Progress) -> StanChain:
+def settings_of(file: Delimited) -> dict[str, str]:
     settings: dict[str, str] = {}
-    # Comments hold file names in the encoding of whichever machine ran Stan.
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = _filled_lines(file, progress)
-        header = ""
-        for _, line in lines:
-            if not _is_comment(line):
-                header = line
-                break
-            if setting := _SETTING.match(line):
-                settings.setdefault(*setting.groups())
-        columns = [name.strip(' \n"') for name in header.split(",")]
-        method = _method(path, settings, header)
-        if odd := [name for name in columns if not _COLUMN.fullmatch(name)]:
-            raise ValueError(
-                f"{path} does not have Stan's column names, parted by commas: it has "
-                f"{odd[0][:40]!r}. Use the file as CmdStan wrote it."
-            )
-        rows = np.array(list(_rows(path, lines, len(columns), method))).reshape(-1, len(columns))
-    warmup, start = _leading_rows(path, settings, method, len(rows))
-    return StanChain(path, settings, method, columns, rows[:warmup], rows[start:])
+    for setting in filter(None, map(_SETTING.match, file.comments)):
+        settings.setdefault(*setting.groups())
+    return settings
 
 
-def _filled_lines(file: Iterable[str], progress: Progress) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(file, 1):
-        progress.computed += len(line)
-        progress.show()
-        if line.strip(', \t\n"'):
-            yield number, line
+def is_from_stan(file: Delimited) -> bool:
+    settings = settings_of(file)
+    return "stan_version_major" in settings or ("method" in settings and "lp__" in file.names)
 
 
-def _is_comment(line: str) -> bool:
-    return line.startswith(("#", '"#'))
+def read_chain(file: Delimited) -> StanChain:
+    path, settings, library = file.path, settings_of(file), "cmdstan"
+    if "sampler_t" in settings or "method" not in settings:
+        settings, library = settings | _rstan_settings(file, settings), "rstan"
+    method = _method(path, settings, file.names)
+    if odd := [name for name in file.names if not _COLUMN.fullmatch(name)]:
+        raise ValueError(
+            f"{path} does not have Stan's column names: it has {odd[0][:40]!r}. Use the file as "
+            "Stan wrote it."
+        )
+    refuse_diagnostic_file(file.names, str(path))
+    values = _values(file)
+    # A sampler ends its file with timings, so there a last row may lack some of its digits.
+    last_line = file.text[file.text.rfind(b"\n") + 1 :]
+    unfinished = not file.is_ended and b"#" not in last_line and last_line.strip(b' \t,;"')
+    if unfinished and values.size and method in ("sample", "fixed_param"):
+        raise file.ends_inside(deque(file.rows(), 1)[0][0])
+    warmup, start = _leading_rows(path, settings, method, values.shape[1])
+    return StanChain(
+        path, library, settings, method, file.names, values[:, :warmup], values[:, start:]
+    )
 
 
-def _method(path: Path, settings: dict[str, str], header: str) -> str:
-    if not header:
-        raise ValueError(f"{path} is truncated or empty: it has no column names. {_RERUN}")
+def _values(file: Delimited) -> np.ndarray:
+    """The rows as (columns, rows). Stan leaves no cell empty, so only a padding row has gaps."""
+    table = file.read(dict.fromkeys(file.names, pa.float64()), missing=[""])
+    if any(column.null_count for column in table.columns):
+        whole = table.drop_null()
+        if table.num_rows - whole.num_rows != min(column.null_count for column in table.columns):
+            number = next(number for number, fields in file.rows() if "" in fields)
+            raise ValueError(f"{file.path} is damaged: line {number} has an empty cell. {_RERUN}")
+        table = whole
+    if not table.num_rows:
+        return np.empty((table.num_columns, 0))
+    return table.combine_chunks().to_batches()[0].to_tensor(row_major=False).to_numpy().T
+
+
+def _rstan_settings(file: Delimited, settings: dict[str, str]) -> dict[str, str]:
+    if "output_samples" in settings:
+        return {"method": "variational"}
+    if "sampler_t" not in settings:
+        return {"method": "optimize"} if any("Point Est" in line for line in file.comments) else {}
+    found = {"method": "sample", "engine": settings["sampler_t"].partition("(")[0].lower()}
+    if settings.get("iter", "").isdecimal() and settings.get("warmup", "").isdecimal():
+        found["num_warmup"] = settings["warmup"]
+        found["num_samples"] = str(int(settings["iter"]) - int(settings["warmup"]))
+    # Whatever the setting says, warm-up was not saved if adaptation ends before the first row.
+    unsaved = b"Adaptation terminated" in file.text[file.start : file.start + 32]
+    found["save_warmup"] = "0" if unsaved else settings.get("save_warmup", "1")
+    return found | {"max_depth": settings.get("max_treedepth", "")}
+
+
+def _method(path: Path, settings: dict[str, str], columns: list[str]) -> str:
     if "method" not in settings:
         raise ValueError(
-            f"{path} is not CmdStan's output: it does not begin with the sampler's settings. "
-            "For a plain table of draws, pass a DataFrame: cr.summary(pandas.read_csv(path))."
+            f"{path} does not say which of Stan's methods wrote it. Use the file as Stan wrote it."
         )
     method = settings["method"]
     if method not in _COUNTED_BY:
         raise ValueError(
             f"{path} is the output of Stan's method {method!r}, which gives no draws that can be "
-            f"read. Run CmdStan with one of: {', '.join(_COUNTED_BY)}."
+            f"read. Run Stan with one of: {', '.join(_COUNTED_BY)}."
         )
     # CmdStan switches to fixed_param by itself, and then still records "algorithm = hmc".
-    return "fixed_param" if method == "sample" and "stepsize__" not in header else method
-
-
-def _rows(
-    path: Path, lines: Iterator[tuple[int, str]], width: int, method: str
-) -> Iterator[np.ndarray]:
-    for number, line in lines:
-        if _is_comment(line):
-            continue
-        cells = line.rstrip().replace('"', "").split(",")
-        # A sampler ends its file with timings, so there a last row may lack some of its digits.
-        if not line.endswith("\n") and (len(cells) < width or method in ("sample", "fixed_param")):
-            raise ValueError(f"{path} is truncated: it ends inside line {number}. {_RERUN}")
-        if len(cells) != width:
-            raise ValueError(
-                f"{path} is truncated or damaged: line {number} has {len(cells)} values for "
-                f"{width} columns. {_RERUN}"
-            )
-        try:
-            yield np.array(cells, float)
-        except ValueError as error:
-            raise ValueError(
-                f"{path} is damaged in line {number}: {error}. Use the file as CmdStan wrote it."
-            ) from None
+    return "fixed_param" if method == "sample" and "stepsize__" not in columns else method
 
 
 def _leading_rows(path: Path, settings: dict[str, str], method: str, found: int) -> tuple[int, int]:
@@ -123,7 +128,7 @@ def _leading_rows(path: Path, settings: dict[str, str], method: str, found: int)
     except (KeyError, ValueError, ZeroDivisionError) as error:
         raise ValueError(
             f"{path} has a missing or damaged setting in its opening comments ({error}). "
-            "Use the file as CmdStan wrote it."
+            "Use the file as Stan wrote it."
         ) from None
     if found < expected:
         raise ValueError(f"{path} is truncated: it has {found} of {expected} rows. {_RERUN}")

@@ -6,7 +6,7 @@ from typing import Any
 import xarray as xr
 
 _ZARR_MARKS = ("zarr.json", ".zgroup")
-_KINDS = "Give a netCDF file, a Zarr store, or CmdStan's .csv files."
+_KINDS = "Give netCDF, Zarr, Stan's .csv files, or a table (.csv, .tsv, .txt, .log, .parquet)."
 
 
 def from_netcdf(path: Path, chunks: Any) -> xr.DataTree:

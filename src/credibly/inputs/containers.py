@@ -5,13 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 
 from ..marginals.laws import is_distribution
 from ..messages import UnknownNameError, unknown
-from .frames import from_frame
+from .arrays import labelled_array, labelled_arrays
+from .frames import is_table, table_groups
+from .frames.columns import index_labels, values_of
+from .reserved import FRAME_LABEL, FRAME_ROW
 
 UNNAMED = "x"
 _HOW_TO_MAKE = {
@@ -26,6 +28,14 @@ _HOW_TO_MAKE = {
     "prior_predictive": "pm.sample_prior_predictive(), merged into the trace",
     "log_likelihood": "pm.compute_log_likelihood(idata)",
     "log_prior": "pm.stats.compute_log_prior(idata)",
+}
+#: What a Stan program must hold for each group, and that variable's usual name.
+_HOW_TO_MAKE_IN_STAN = {
+    "posterior_predictive": ("replicates of the outcomes in generated quantities", "y_rep"),
+    "predictions": ("new outcomes in generated quantities", "y_new"),
+    "prior": ("draws from the prior in generated quantities", "prior_mu"),
+    "log_likelihood": ("each outcome's log likelihood in generated quantities", "log_lik"),
+    "log_prior": ("the sum of the log priors in transformed parameters", "lprior"),
 }
 
 
@@ -62,6 +72,22 @@ class ExactModel(ABC):
         """For each group that exists, a distribution or a dict of them."""
 
 
+class TableTrace:
+    """The groups of a table, read as those of an InferenceData are.
+
+    A DataTree would refuse a column such as "mg/L", and check thousands of columns again.
+    """
+
+    def __init__(self, groups: dict[str, xr.Dataset]) -> None:
+        self._groups = groups
+
+    def groups(self) -> list[str]:
+        return list(self._groups)
+
+    def __getitem__(self, group: str) -> xr.Dataset:
+        return self._groups[group]
+
+
 def is_exact(data: object) -> bool:
     return isinstance(data, Labelled) or is_distribution(data)
 
@@ -71,21 +97,19 @@ def is_trace(data: object) -> bool:
     if isinstance(data, xr.DataTree):
         return bool(data.children)
     inference_data = any(kind.__name__ == "InferenceData" for kind in type(data).__mro__)
-    return inference_data or isinstance(data, ExactModel)
+    return inference_data or isinstance(data, ExactModel | TableTrace)
 
 
 def as_trace(data: Any) -> Any:
     """The trace that a table of draws holds. Anything else is returned as it is."""
-    if isinstance(data, pd.DataFrame):
-        return xr.DataTree.from_dict({"posterior": from_frame(data)})
-    return data
+    return TableTrace(table_groups(data, {})) if is_table(data) else data
 
 
 def is_several_fits(data: object) -> bool:
     """Whether the data is a dict of whole fits, not a dict of single variables."""
-    wholes = (xr.DataTree, xr.Dataset, pd.DataFrame, dict)
+    wholes = (xr.DataTree, xr.Dataset, dict)
     return isinstance(data, dict) and any(
-        is_trace(value) or isinstance(value, wholes) for value in data.values()
+        is_trace(value) or is_table(value) or isinstance(value, wholes) for value in data.values()
     )
 
 
@@ -98,18 +122,39 @@ def groups_of(data: Any) -> list[str]:
 def group_of(trace: Any, group: str) -> Any:
     groups = groups_of(trace)
     if group not in groups:
-        advice = f" In PyMC, make it with {_HOW_TO_MAKE[group]}." if group in _HOW_TO_MAKE else ""
-        if advice and not isinstance(trace, ExactModel):
+        if group in _HOW_TO_MAKE and not isinstance(trace, ExactModel):
+            advice = _how_to_make(group, trace["posterior"] if "posterior" in groups else None)
             raise UnknownNameError(
-                f"There is no group {group!r}. The groups are: {', '.join(groups)}.{advice}"
+                f"There is no group {group!r}. The groups are: {', '.join(groups)}. {advice}"
             )
         raise unknown("group", group, groups)
     found = (trace.groups() if isinstance(trace, ExactModel) else trace)[group]
     return found.to_dataset() if isinstance(found, xr.DataTree) else found
 
 
-def unpack(data: Any, group: str | None) -> tuple[list[xr.Dataset | tuple[Hashable, Any]], bool]:
-    """The Datasets and named distributions in `data`, and whether it was a single variable."""
+def _how_to_make(group: str, posterior: xr.Dataset | xr.DataTree | None) -> str:
+    library = "" if posterior is None else str(posterior.attrs.get("inference_library"))
+    from_stan = "stan" in library.casefold()
+    if not from_stan and (posterior is None or FRAME_ROW not in posterior.coords):
+        return f"In PyMC, make it with {_HOW_TO_MAKE[group]}."
+    if group not in _HOW_TO_MAKE_IN_STAN:
+        return "Run the model without its likelihood, and read those draws."
+    what, usual = _HOW_TO_MAKE_IN_STAN[group]
+    if from_stan:
+        return (
+            f'In Stan, compute {what}, and name that variable: cr.load(files, {group}="{usual}").'
+        )
+    return f'Name the variable that holds it: {group}="{usual}" in cr.from_table or cr.load.'
+
+
+def unpack(
+    data: Any, group: str | None, dim: Any = None
+) -> tuple[list[xr.Dataset | tuple[Hashable, Any]], bool]:
+    """The Datasets and named distributions in `data`, and whether it was a single variable.
+
+    `dim` names the leading axes of arrays that have no labels.
+    """
+    data = as_trace(data)
     if is_trace(data):
         return unpack(group_of(data, group or "posterior"), None)
     if isinstance(data, xr.DataTree):
@@ -120,18 +165,18 @@ def unpack(data: Any, group: str | None) -> tuple[list[xr.Dataset | tuple[Hashab
         return [data.to_dataset()], False
     if isinstance(data, xr.Dataset):
         return [data], False
-    if isinstance(data, pd.DataFrame):
-        return [from_frame(data)], False
     if is_several_fits(data):
         raise TypeError(
             "This is a dict of whole fits. Pass one of them, or use `table`, `plot_forest` or "
             "`sensitivity`, which set several side by side."
         )
     if isinstance(data, Mapping):
-        return [_single(name, value) for name, value in data.items()], False
+        if dim is not None and all(map(_is_bare_array, data.values())):
+            return [labelled_arrays(data, dim)], False
+        return [_single(name, value, dim) for name, value in data.items()], False
     named = data.like if isinstance(data, Labelled) else data
     name = named.name if isinstance(named, xr.DataArray | pd.Series) else None
-    return [_single(UNNAMED if name is None else name, data)], True
+    return [_single(UNNAMED if name is None else name, data, dim)], True
 
 
 def names_in(parts: list[xr.Dataset | tuple[Hashable, Any]]) -> list[Hashable]:
@@ -139,7 +184,11 @@ def names_in(parts: list[xr.Dataset | tuple[Hashable, Any]]) -> list[Hashable]:
     return [name for p in parts for name in (p.data_vars if isinstance(p, xr.Dataset) else p[:1])]
 
 
-def _single(name: Hashable, data: Any) -> xr.Dataset | tuple[Hashable, Any]:
+def _is_bare_array(data: object) -> bool:
+    return hasattr(data, "ndim") and not isinstance(data, xr.DataArray | pd.Series)
+
+
+def _single(name: Hashable, data: Any, dim: Any) -> xr.Dataset | tuple[Hashable, Any]:
     if is_exact(data):
         return name, data
     if isinstance(data, xr.DataArray):
@@ -148,16 +197,16 @@ def _single(name: Hashable, data: Any) -> xr.Dataset | tuple[Hashable, Any]:
         return data.to_dataset(name=name).assign_attrs(data.attrs)
     if isinstance(data, str | os.PathLike):
         raise TypeError(f"Expected draws, got the text {str(data)!r}. Open a file with `load`.")
-    if np.ma.isMaskedArray(data):
-        data = np.ma.filled(data.astype(float), np.nan)
-    draws = data if hasattr(data, "dask") else np.asarray(data)
-    if draws.ndim > 1:
-        raise ValueError(
-            f"An array of shape {draws.shape} does not say which axes are draws. Label it: "
-            'xr.DataArray(array, dims=("chain", "draw", ...)).'
-        )
-    if draws.ndim == 0:
-        raise TypeError(
-            f"Expected a trace, a Dataset, a DataFrame, draws or a distribution, got {type(data)}."
-        )
-    return xr.Dataset({name: ("draw", draws)})
+    if isinstance(data, pd.Series):
+        return _from_series(name, data)
+    return xr.Dataset({name: labelled_array(name, data, dim)})
+
+
+def _from_series(name: Hashable, series: pd.Series) -> xr.Dataset:
+    """An index of chains, draws and labels means what it does in a frame."""
+    if series.index.nlevels > 1 and None not in series.index.names:
+        column = "the series"  # Its own name might be that of a sampler's column.
+        return table_groups(series.to_frame(column), {})["posterior"].rename({column: name})
+    labels = index_labels(series.index)
+    coords = {} if labels is None else {FRAME_LABEL: ("draw", labels)}
+    return xr.Dataset({name: ("draw", values_of(series))}, coords)

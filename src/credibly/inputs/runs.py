@@ -17,10 +17,9 @@ Groups: TypeAlias = dict[str, xr.Dataset]
 Names: TypeAlias = str | Sequence[str] | Mapping[str, str] | None
 
 
-class Reading(TypedDict, total=False):
-    """The keywords of `from_table` and `load`."""
+class Meanings(TypedDict, total=False):
+    """The keywords that say what a column or a variable is."""
 
-    burn_in: float
     weights: str | None
     log_weights: str | None
     chain: str | Literal[False] | None
@@ -31,6 +30,12 @@ class Reading(TypedDict, total=False):
     posterior_predictive: Names
     predictions: Names
     prior: Names
+
+
+class Reading(Meanings, total=False):
+    """The keywords of `from_table` and `load`."""
+
+    burn_in: float
 
 
 NAMED_GROUPS = ("posterior_predictive", "predictions", "log_likelihood", "log_prior", "prior")
@@ -182,7 +187,9 @@ def _cut(
     return group
 
 
-def _regrouped(groups: Groups, named: Mapping[str, str | Sequence[str] | Mapping[str, str]]) -> Groups:
+def _regrouped(
+    groups: Groups, named: Mapping[str, str | Sequence[str] | Mapping[str, str]]
+) -> Groups:
     posterior, moved, gone = groups["posterior"], dict[str, xr.Dataset](), set[str]()
     for group, names in named.items():
         if group in groups:

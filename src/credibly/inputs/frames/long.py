@@ -10,7 +10,7 @@ from ...messages import listed
 from .columns import is_numeric, values_of
 from .conventions import Roles, is_marked
 from .draws import Draws, crossed, first_rows
-from .variables import Quantity, from_cells, typed
+from .variables import Quantity, from_cells
 
 #: Rows of draws, each with its column's name.
 Blocks = list[tuple[list[str], np.ndarray]]
@@ -210,9 +210,3 @@ def _unexplained(
         "cr.load, name the column of chains with `chain`, or those that label the parameters "
         f"with `dims`; {'' if is_marked(str(roles.counter)) else counter}or drop the repeated rows."
     )
-
-
-def retyped(column: pd.Series) -> pd.Series:
-    """A file's column of labels, read as text, with numbers where each label is exactly one."""
-    column = column.astype("category")
-    return column.cat.rename_categories(typed([str(label) for label in column.cat.categories]))

@@ -162,7 +162,9 @@ def _quantities(
             blocks = [(own, values[:, draws.first_row]) for own, values in blocks]
         return gathered(blocks, names, any(map(is_stan_stat, names))), draws
     if dims is None:
-        others = [name for name in names if name not in (roles.variable, roles.value, roles.weights)]
+        others = [
+            name for name in names if name not in (roles.variable, roles.value, roles.weights)
+        ]
         dims = find_dims(frame, others, levels, roles, draws)
     # Text beside the labels describes them.
     names = [

@@ -1,32 +1,35 @@
-"""Join CmdStan's chains into a trace with ArviZ's groups and names."""
+"""Join Stan's chains into a trace with ArviZ's groups and names."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import stanio
 import xarray as xr
 
-from ..engine.workers import Progress
+from ..engine.workers import Progress, run_all
+from ..inputs.frames.samplers import stan_stat
+from ..inputs.runs import Groups
 from ..messages import listed
+from .delimited import Delimited
 from .stan_csv import StanChain, read_chain
 
-_SAMPLE_STATS = {
-    "accept_stat": ("acceptance_rate", float),
-    "divergent": ("diverging", bool),
-    "n_leapfrog": ("n_steps", int),
-    "stepsize": ("step_size", float),
-    "treedepth": ("tree_depth", int),
-}
+_ALGORITHMS = {"nuts": "NUTS", "static": "HMC", "hmc": "HMC"}
 _INDEX = re.compile(r"\.(\d+)")
 
 
-def from_cmdstan(paths: Sequence[Path]) -> xr.DataTree:
-    with closing(Progress(sum(path.stat().st_size for path in paths))) as progress:
-        chains = [read_chain(path, progress) for path in paths]
+def from_stan(files: Sequence[Delimited]) -> Groups:
+    read: dict[int, StanChain] = {}
+    with closing(Progress(len(files))) as progress:
+
+        def work(place: int) -> None:
+            read[place] = read_chain(files[place])
+            progress.computed += 1
+
+        run_all(work, range(len(files)), progress.show)
+    chains = [read[place] for place in range(len(files))]
     first = chains[0]
     for chain in chains[1:]:
         _check_same_run(first, chain)
@@ -35,13 +38,11 @@ def from_cmdstan(paths: Sequence[Path]) -> xr.DataTree:
     if not groups["posterior"]:
         raise ValueError(f"{first.path} has only the sampler's columns, and no model variable.")
     # Runs of one model may differ in how much warm-up they saved.
-    if len(first.warmup) and all(len(chain.warmup) == len(first.warmup) for chain in chains):
+    if first.warmup.size and all(chain.warmup.shape == first.warmup.shape for chain in chains):
         warmup = _groups([chain.warmup for chain in chains], variables)
         groups |= {f"warmup_{name}": group for name, group in warmup.items()}
     attrs = _attrs(first)
-    return xr.DataTree.from_dict(
-        {name: group.assign_attrs(attrs) for name, group in groups.items() if group}
-    )
+    return {name: group.assign_attrs(attrs) for name, group in groups.items() if group}
 
 
 def _check_same_run(first: StanChain, other: StanChain) -> None:
@@ -53,7 +54,7 @@ def _check_same_run(first: StanChain, other: StanChain) -> None:
         raise ValueError(f"{both} have different columns: {detail}. {remedy}")
     for what, a, b in (
         ("methods", first.method, other.method),
-        ("numbers of draws", len(first.draws), len(other.draws)),
+        ("numbers of draws", first.draws.shape[1], other.draws.shape[1]),
     ):
         if a != b:
             raise ValueError(f"{both} have different {what}: {a} and {b}. {remedy}")
@@ -64,7 +65,7 @@ def _columns_by_variable(chain: StanChain) -> dict[str, np.ndarray]:
     numbers = np.arange(len(chain.columns), dtype=float)[None]
     problem = (
         f"{chain.path} does not have Stan's columns: some are missing, renamed or out of order. "
-        "Use the file as CmdStan wrote it."
+        "Use the file as Stan wrote it."
     )
     try:
         parsed = stanio.parse_header(",".join(chain.columns))
@@ -95,14 +96,18 @@ def _real_parts(name: str, value: np.ndarray) -> Iterator[tuple[str, np.ndarray]
 def _groups(chains: list[np.ndarray], variables: dict[str, np.ndarray]) -> dict[str, xr.Dataset]:
     posterior: dict[str, Any] = {}
     stats: dict[str, Any] = {}
-    coords = {"chain": np.arange(len(chains)), "draw": np.arange(len(chains[0]))}
+    coords = {"chain": np.arange(len(chains)), "draw": np.arange(chains[0].shape[1])}
     indices: dict[str, np.ndarray] = {}
     for name, columns in variables.items():
-        values = np.stack([rows.take(columns, axis=1) for rows in chains])
+        # Each parameter's draws lie together, as in the file's columns and as statistics need.
+        values = np.empty((*columns.shape, len(chains), chains[0].shape[1]))
+        for place, chain in enumerate(chains):
+            values[..., place, :] = chain[columns]
+        values = np.moveaxis(values, (-2, -1), (0, 1))
         dims = [f"{name}_dim_{axis}" for axis in range(columns.ndim)]
         if name.endswith("__"):
-            renamed, dtype = _SAMPLE_STATS.get(name[:-2], (name[:-2], float))
-            stats[renamed] = (*coords, *dims), values.astype(dtype)
+            renamed, values = stan_stat(name, values)
+            stats[renamed] = (*coords, *dims), values
         else:
             posterior[name] = (*coords, *dims), values
             # From 1, so that beta[1] in a table is beta[1] in the Stan program.
@@ -115,7 +120,7 @@ def _groups(chains: list[np.ndarray], variables: dict[str, np.ndarray]) -> dict[
 
 def _attrs(chain: StanChain) -> dict[str, Any]:
     settings = chain.settings
-    attrs: dict[str, Any] = {"inference_library": "cmdstan"}
+    attrs: dict[str, Any] = {"inference_library": chain.library}
     version = [settings.get(f"stan_version_{part}", "") for part in ("major", "minor", "patch")]
     if all(version):
         attrs["inference_library_version"] = ".".join(version)
@@ -123,7 +128,10 @@ def _attrs(chain: StanChain) -> dict[str, Any]:
         attrs["model"] = settings["model"]
     if chain.method != "sample":
         return attrs | {"inference_method": chain.method}
-    for name, setting in (("tuning_steps", "num_warmup"), ("thin", "thin")):
+    if algorithm := _ALGORITHMS.get(settings.get("engine", "")):
+        attrs["inference_algorithm"] = algorithm
+    counts = {"tuning_steps": "num_warmup", "thin": "thin", "max_tree_depth": "max_depth"}
+    for name, setting in counts.items():
         if settings.get(setting, "").isdecimal():
             attrs[name] = int(settings[setting])
     return attrs
