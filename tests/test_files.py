@@ -118,6 +118,7 @@ def test_nan_and_inf(write, text):
         lambda text: text + ",,,,,,,,,,,\r\n" * 2,
         lambda text: re.sub(r"(?m)^(#.*)$", r"\1,,,,", text),
         lambda text: text.rstrip(),
+        lambda text: text.replace(",", ";"),
     ],
 )
 def test_a_file_saved_again_reads_the_same(write, text, resave):
@@ -139,8 +140,8 @@ def test_a_file_saved_again_reads_the_same(write, text, resave):
         (lambda text: text.replace("Z.1.1,Z.2.1", "Z.2.1,Z.1.1"), "out of order"),
         (lambda text: text.replace("Z.1.1", "Y"), "missing"),
         (lambda text: text.replace("= sample", "= optimize"), "'optimize', which gives no draws"),
-        (lambda text: text.replace(",", ";"), "parted by commas"),
-        (lambda text: "mu,tau\n1,2\n", "not CmdStan's.*pass a DataFrame"),
+        (lambda text: text.replace(",", "|"), "does not have Stan's column names"),
+        (lambda text: text.replace("503,", ","), "line 16 has an empty cell"),
     ],
 )
 def test_a_bad_csv_is_named_with_the_cause(write, text, damage, cause):
@@ -212,7 +213,7 @@ def test_other_files_are_named_with_the_cause(posterior, write, tmp_path):
     (tmp_path / "cut.nc").write_bytes(whole.read_bytes()[:50_000])
     for paths, error, message in [
         (tmp_path / "cut.nc", ValueError, "cut.nc cannot be read as netCDF.*truncated"),
-        (write("hello", "notes.txt"), ValueError, "notes.txt is not a trace"),
+        (write("hello", "notes.txt"), ValueError, "notes.txt holds no draws"),
         (write("hello", "text.nc"), ValueError, "text.nc is not a trace"),
         (write("hello", "text.zip"), ValueError, "text.zip cannot be read as Zarr"),
         (tmp_path, ValueError, "is a folder, but not a Zarr store"),

@@ -101,7 +101,7 @@ class Delimited:
         return cls(path, text, comments, names, delimiter, start)
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row's line number and fields. This is slow: it serves to look, and to find faults."""
+        """Each row's line number and fields. This is slow, and serves to find faults."""
         number, seen = 1, 0
         for place, line in _filled_lines(self.text, self.start):
             passed = self.text[seen : place.start()]
@@ -131,9 +131,12 @@ class Delimited:
                 # Each block costs time for each column, so a wide table needs large ones.
                 arrow_csv.ReadOptions(
                     column_names=self.names,
+                    use_threads=False,
                     block_size=min(max(2**21, 2**14 * len(self.names)), 2**28),
                 ),
-                arrow_csv.ParseOptions(self.delimiter, invalid_row_handler=_skip_if_empty),
+                arrow_csv.ParseOptions(
+                    delimiter=self.delimiter, invalid_row_handler=_skip_if_empty
+                ),
                 arrow_csv.ConvertOptions(
                     column_types=types, null_values=list(missing), decimal_point=self.decimal
                 ),

@@ -19,7 +19,8 @@ def labelled_array(name: Hashable, data: Any, dim: Hashable | Sequence[Hashable]
     if dim is None and draws.ndim > 1:
         raise ValueError(
             f"An array of shape {draws.shape} does not say which axes are draws. Name its "
-            'leading axes, with dim="draw" or dim=("chain", "draw").'
+            'leading axes, with dim="draw" or dim=("chain", "draw"), or label it: '
+            'xr.DataArray(array, dims=("chain", "draw", ...)).'
         )
     leading = list(dim) if isinstance(dim, list | tuple) else [dim or "draw"]
     if draws.ndim < len(leading):
