@@ -1,15 +1,16 @@
 """The accuracy and speed of `spi` beside `hdi`, and of `band` beside the usual recipes.
 
-python benchmarks/estimators.py [spi | band | speed] [runs]
+python benchmarks/estimators.py [spi | errors | band | speed] [runs]
 """
 
 import sys
 import tracemalloc
 
 import numpy as np
-from inputs import autocorrelated, seconds
+from inputs import autocorrelated, seconds, trace
 from scipy import special, stats
 
+import credibly as cr
 from credibly.marginals.draws import Draws
 from credibly.marginals.envelope import envelope
 from credibly.marginals.steady import steady_shortest
@@ -116,6 +117,17 @@ def spi_accuracy(runs=1000):
         print(f"| {name} | {' | '.join(cells)} |")
 
 
+def spi_errors(runs=1000):
+    print("| shape | `mc_error` over the real spread: lower | upper |")
+    print("|---|--:|--:|")
+    for name in ("normal", "t(4)", "gamma(3)", "uniform", "normal, autocorrelation 0.9"):
+        law, draw = SHAPES[name]
+        draws = draw(law, runs).reshape(runs, 4, -1).transpose(1, 2, 0)
+        errors = cr.mc_error(trace(draws[..., :100]), ci_kind="spi").theta.mean("dim0")
+        ratios = errors[:2].values / cr.spi(trace(draws)).theta.std("dim0").values
+        print(f"| {name} | {ratios[0]:.2f} | {ratios[1]:.2f} |")
+
+
 GRID = np.linspace(0, 1, 200)
 BUMPS = N.pdf(GRID, np.linspace(-0.2, 1.2, 40)[:, None], 0.05)
 BUMPS /= np.linalg.norm(BUMPS, axis=0)
@@ -165,9 +177,8 @@ def by_sd(draws):
 
 def speed():
     draws = rng.normal(size=(4000, 2000))
-    blocks = np.split(np.ascontiguousarray(draws.T), 16)
-    hdi = seconds(lambda: [Draws(rows, CHAINS).shortest(0.95) for rows in blocks])
-    spi = seconds(lambda: [steady_shortest(Draws(rows, CHAINS), 0.95) for rows in blocks])
+    fit = trace(draws.reshape(4, 1000, -1))
+    hdi, spi = seconds(lambda: cr.hdi(fit)), seconds(lambda: cr.spi(fit))
     print(f"spi: {spi * 1e3:.0f} ms, {spi / hdi:.2f} times hdi")
     band = seconds(lambda: envelope(draws, 0.95, CHAINS))
     ranks, sd = seconds(lambda: by_ranks(draws)), seconds(lambda: by_sd(draws))
@@ -179,6 +190,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    PARTS = {"spi": spi_accuracy, "band": band_accuracy, "speed": speed}
+    PARTS = {"spi": spi_accuracy, "errors": spi_errors, "band": band_accuracy, "speed": speed}
     for part in sys.argv[1:2] or PARTS:
         PARTS[part](*map(int, sys.argv[2:]))

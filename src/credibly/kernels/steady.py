@@ -18,6 +18,7 @@ _SPAN = 1.8
 _MISFIT = 20.0
 #: Windows this many typical gaps wider than the narrowest, times ∛windows, are as good as it.
 _SLACK = 1.0
+#: The share of a span over which a limit is averaged with its neighbours.
 _SMOOTH = 0.4
 
 
@@ -47,13 +48,17 @@ def steady_limits(
         repeats = max(_repeats(lower), _repeats(upper))
         if repeats > depth / 8:
             continue
-        noise = dispersion * repeats
+        noise = max(dispersion * repeats, _roughness(lower, upper))
         if _flat(lower, upper, noise):
             first = (windows - 1) / 2
             limits[j, 0] = _between(lower, first - outward)
             limits[j, 1] = -_between(upper, first - outward)
             continue
-        first = _pilot(lower, upper, windows, noise)
+        best = _narrowest(lower, upper, windows)
+        reach = max(int(math.sqrt(windows * noise)), 2)
+        gaps = _gap(lower, best, reach), _gap(upper, windows - 1 - best, reach)
+        slack = _SLACK * min(gaps) * (windows * noise**2) ** (1 / 3)
+        first = _pilot(lower, upper, windows, best, slack)
         left = _fit(lower, logits, first, noise, work)
         right = _fit(upper, logits, windows - 1 - first, noise, work)
         if left[3] and right[3]:
@@ -64,6 +69,11 @@ def steady_limits(
         stop = max(last - outward - max(outward - first, 0.0), 0.0)
         limits[j, 0] = _smoothed(lower, logits, start, left)
         limits[j, 1] = -_smoothed(upper, logits, stop, right)
+        # A window that is wider than chance allows has stepped into a gap that the fits missed.
+        plain = lower[best], -upper[windows - 1 - best]
+        chance = 6 * max(gaps) * math.sqrt(noise * (abs(first - best) + reach))
+        if (limits[j, 1] - plain[1]) - (limits[j, 0] - plain[0]) > chance:
+            limits[j, 0], limits[j, 1] = plain
 
 
 @kernel()
@@ -88,6 +98,20 @@ def _repeats(tail: np.ndarray) -> float:
 
 
 @kernel()
+def _roughness(lower: np.ndarray, upper: np.ndarray) -> float:
+    """How much more neighbouring stretches differ than independent draws' do: 2 if resampled."""
+    size = 8
+    total = count = 8.0  # Short tails say little, and stay near 1.
+    for tail in (lower, upper):
+        for i in range(2 * size, len(tail) - size, size):
+            both = tail[i + size] - tail[i - size]
+            if both > 0:
+                total += (2 * size + 1) * (2 * (tail[i] - tail[i - size]) / both - 1) ** 2
+                count += 1
+    return total / count
+
+
+@kernel()
 def _flat(lower: np.ndarray, upper: np.ndarray, noise: float) -> bool:
     """Whether both tails have one even density, so that no window is shorter than another."""
     size = (len(lower) - 1) // 4
@@ -96,7 +120,8 @@ def _flat(lower: np.ndarray, upper: np.ndarray, noise: float) -> bool:
     for start in range(0, 4 * size, size):
         misfit += ((lower[start + size] - lower[start]) / mean - 1) ** 2
         misfit += ((upper[start + size] - upper[start]) / mean - 1) ** 2
-    return size >= 16 * noise and size * misfit < _MISFIT * noise
+    # With fewer draws, one tail could be twice as dense as the other and pass.
+    return size >= 40 * noise and size * misfit < _MISFIT * noise
 
 
 @kernel()
@@ -108,17 +133,20 @@ def _gap(tail: np.ndarray, rank: int, reach: int) -> float:
 
 
 @kernel()
-def _pilot(lower: np.ndarray, upper: np.ndarray, windows: int, noise: float) -> float:
-    """The centre of the windows around the narrowest that are nearly as narrow."""
-    last = windows - 1
+def _narrowest(lower: np.ndarray, upper: np.ndarray, windows: int) -> int:
     best, narrowest = 0, np.inf
     for i in range(windows):
-        width = -upper[last - i] - lower[i]
+        width = -upper[windows - 1 - i] - lower[i]
         if width < narrowest:
             best, narrowest = i, width
-    reach = max(int(math.sqrt(windows * noise)), 2)
-    gap = min(_gap(lower, best, reach), _gap(upper, last - best, reach))
-    slack = _SLACK * gap * (windows * noise**2) ** (1 / 3)
+    return best
+
+
+@kernel()
+def _pilot(lower: np.ndarray, upper: np.ndarray, windows: int, best: int, slack: float) -> float:
+    """The centre of the windows around the narrowest that are within `slack` of its width."""
+    last = windows - 1
+    narrowest = -upper[last - best] - lower[best]
     if not slack > 0:
         return float(best)
     total, moment = 1.0, 0.0
@@ -132,6 +160,12 @@ def _pilot(lower: np.ndarray, upper: np.ndarray, windows: int, noise: float) -> 
             total, moment = total + weight, moment + weight * (i - best)
             i += step
     return best + moment / total
+
+
+@kernel()
+def _span(rank: float) -> float:
+    """More draws allow a more local fit."""
+    return _SPAN * (100 / (rank + 1)) ** 0.2
 
 
 @kernel()
@@ -149,7 +183,7 @@ def _fit(
 
     Both ranks are 0 if none does.
     """
-    centre, span = _between(logits, rank), _SPAN * (100 / (rank + 1)) ** 0.2
+    centre, span = _between(logits, rank), _span(rank)
     x, y, sizes = work[0], work[1], work[2]
     for _ in range(3):
         outer, inner = max(centre - span, logits[0]), min(centre + span, logits[-1])
@@ -229,11 +263,7 @@ def _smoothed(
 ) -> float:
     """The draw at `rank`, averaged with its neighbours as far as the fit allows."""
     centre, slope = _between(logits, rank), fit[1]
-    reach = min(
-        centre - logits[fit[2]],
-        logits[fit[3]] - centre,
-        _SMOOTH * _SPAN * (100 / (rank + 1)) ** 0.2,
-    )
+    reach = min(centre - logits[fit[2]], logits[fit[3]] - centre, _SMOOTH * _span(rank))
     value = _between(tail, rank)
     if reach <= 0:
         return value

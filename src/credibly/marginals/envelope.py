@@ -38,6 +38,7 @@ class _Tails(NamedTuple):
     poles: np.ndarray  # The bound, if the draws come near it and never reach it, or inf.
 
 
+@np.errstate(invalid="ignore", divide="ignore", over="ignore")  # Draws may be infinite.
 def envelope(
     draws: np.ndarray,
     levels: float | Sequence[float] | np.ndarray,
@@ -48,6 +49,7 @@ def envelope(
 
     Every limit leaves the same share of its point's posterior outside. That share is the one at
     which the band holds enough curves when each is judged by the draws of the other folds.
+    `chains` holds their lengths, and is empty where the order of the draws means nothing.
     """
     probs = np.atleast_1d(np.asarray(levels, float))
     curves = _Curves(draws, chains, weights)
@@ -92,10 +94,9 @@ class _Curves:
         self.weights = weights[self.used]
         self.weighted = bool((self.weights < 1).any())
         self.effective = float(self.weights.sum() ** 2 / (self.weights**2).sum())
-        parts = np.split(self.used, np.cumsum(chains)[:-1])
+        parts = np.split(self.used, np.cumsum(chains, dtype=int)[:-1])
         self.chains = tuple(int(part.sum()) for part in parts if part.any())
-        # One run of weighted draws need be no chain: nested sampling climbs the likelihood.
-        self.serial = len(self.chains) > 1 or not self.weighted
+        self.serial = bool(chains)
         used = True if self.used.all() else self.used[:, None]
         self.extent = (
             draws.min(initial=np.inf, where=used),
@@ -124,7 +125,7 @@ class _Curves:
         return np.arange(n) * count // n if self.serial else np.arange(n) % count
 
     def memory(self, outside: np.ndarray) -> np.ndarray:
-        """The autocorrelation time of each row of flags, or 1 if it is within noise of that."""
+        """The autocorrelation time of each row of flags, and at least 1."""
         if not self.serial:
             return np.ones(len(outside))
         effective = Draws(outside.astype(float), self.chains).diagnostics().ess_bulk
@@ -135,6 +136,7 @@ def _fit_tails(block: Sample, sign: int, depths: Depths, extent: tuple[float, fl
     outer = math.exp(-depths.anchor)
     shares = np.array([0, outer, outer * math.exp(depths.step), _INNER_SHARE, 0.5])
     found = sign * block.quantile((1 - shares if sign > 0 else shares).tolist())
+    found[:, 0] = sign * block.ordered[0][:, -1 if sign > 0 else 0]
     extreme, anchor, _, quartile, median = found.T[:, :, None]
 
     # A bound is believed if the whole curve keeps to it, or if a normal tail with this point's

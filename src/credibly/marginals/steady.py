@@ -16,6 +16,7 @@ _PROBE = 128
 _LEAST_ATOM = 0.02
 
 
+@np.errstate(invalid="ignore")  # Draws may be infinite.
 def steady_shortest(marginal: Marginal, prob: float) -> np.ndarray:
     """The interval that holds `prob` and has equal fitted densities at its ends: (size, 2).
 
