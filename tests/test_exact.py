@@ -189,8 +189,7 @@ def test_a_transformed_distribution():
     assert found == pytest.approx(exact, abs=1e-8)
     assert_allclose(cr.hdi(stats.gamma(5), transform=lambda x: 1 / x), cr.hdi(stats.invgamma(5)))
     assert_array_equal(cr.hdi(stats.poisson(3), transform=lambda x: x / 2), [0, 3])
-    with pytest.raises(ValueError, match="rises or falls"):
-        cr.hdi(stats.norm(), transform=np.abs)
+    assert_allclose(cr.hdi(stats.norm(), transform=np.abs), [0, 1.96], atol=1e-3)
 
 
 def test_a_circular_distribution():

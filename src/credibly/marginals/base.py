@@ -74,12 +74,17 @@ class Marginal(ABC):
         high = np.where(high == np.inf, high, np.nextafter(high, -np.inf))
         return self.masses(low, high)[:, 1]
 
-    def height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The density at a point, and whether too few draws lie near for more than an upper bound.
+    def log_height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The log density at a point, and whether so few draws lie near that it is an upper bound.
 
         `side` is 1 or -1 where the point is the lower or upper bound of the support, else 0.
         """
         return np.full(self.size, np.nan), np.zeros(self.size, bool)
+
+    def height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """As `log_height`, but the density itself."""
+        log_height, bounded = self.log_height(at, side)
+        return np.exp(log_height), bounded
 
     def extent(self) -> np.ndarray:
         """The least and the greatest value, shape (size, 2)."""

@@ -133,8 +133,8 @@ class Circular(Marginal):
         inside = self.masses(low + 4 * _ROUNDING, high - 4 * _ROUNDING)[:, 1]
         return np.where(low == high, 0.0, inside)
 
-    def height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.line.height(self.centre + self.offset(at, self.centre), side)
+    def log_height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.line.log_height(self.centre + self.offset(at, self.centre), side)
 
     def extent(self) -> np.ndarray:
         return np.tile([-np.inf, np.inf], (self.size, 1))

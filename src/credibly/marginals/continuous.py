@@ -11,6 +11,8 @@ from .laws import Law
 from .search import crossing, extreme
 
 _FLAT = 1e-9
+#: A mode with less mass of its own than this is rounding error, or too slight to speak of.
+SLIGHT_MODE = 1e-4
 _TAIL_LEVELS = np.array([0, 1e-12, 1e-9, 1e-7, 1e-5, 1e-4, 3e-4])
 
 
@@ -35,7 +37,7 @@ class Exact(Marginal):
         if self.law.discrete:
             ends = np.stack([np.ceil(low) - 1, np.floor(high)], axis=1)
         (below, up_to_high), (from_low, above) = self.law.cdf(ends).T, self.law.sf(ends).T
-        if not self.law.discrete:
+        if self.law.may_jump and not self.law.discrete:
             # A censored or hurdle distribution jumps, and the jump at `low` lies inside.
             before, after = self.law.cdf(np.nextafter(low[:, None], [-np.inf, np.inf])).T
             jump = np.where(below - before > 10 * (after - below) + 1e-12, below - before, 0.0)
@@ -45,6 +47,36 @@ class Exact(Marginal):
         return np.stack([below, inside, above], axis=1).clip(0, 1)
 
 
+def _without_slight_modes(
+    edges: list[int], points: np.ndarray, heights: np.ndarray, through: np.ndarray
+) -> list[int]:
+    """The positions that part the modes, once those with next to no mass of their own are gone.
+
+    A mode's own mass is what lies above the higher of its valleys. `through` is the mass so far.
+    """
+    masses, widths = np.diff(through), np.diff(points)
+
+    def floors(mode: int) -> tuple[float, float]:
+        left = heights[edges[mode]] if mode else -1.0
+        return left, heights[edges[mode + 1]] if mode + 2 < len(edges) else -1.0
+
+    def own_mass(mode: int) -> float:
+        within = slice(edges[mode], edges[mode + 1])
+        return (masses[within] - max(floors(mode)) * widths[within]).clip(0).sum()
+
+    own = [own_mass(mode) for mode in range(len(edges) - 1)]
+    while len(own) > 1 and (min(own) < SLIGHT_MODE or len(own) > MOST_SEGMENTS):
+        mode = int(np.argmin(own))
+        left, right = floors(mode)
+        merged = mode - 1 if left > right else mode
+        if mode in (0, len(own) - 1):  # Left out, so that a pole there is not taken for the peak.
+            del edges[-1 if mode else 0]
+        else:
+            del edges[merged + 1]
+        own[merged : merged + 2] = [own_mass(merged)]
+    return edges
+
+
 class Continuous(Exact):
     def _over(self, function: Callable[..., np.ndarray], x: np.ndarray) -> np.ndarray:
         return function(x.reshape(self.size, -1)).reshape(x.shape)
@@ -52,36 +84,56 @@ class Continuous(Exact):
     def _density(self, x: np.ndarray) -> np.ndarray:
         return self._over(self.law.density, x)
 
-    def height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def log_height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         # At a bound, two densities may both be 0 or inf and still have a ratio just inside it.
         inside = at + side * 1e-12 * np.where(at == 0, 1e-6, np.abs(at))
-        return self._density(inside), np.zeros(self.size, bool)
+        return self._over(self.law.log_density, inside), np.zeros(self.size, bool)
+
+    @cached_property
+    def atoms(self) -> np.ndarray:
+        """Point masses, heaviest first: the values that several of the percentiles share."""
+        atoms = self.no_atoms()
+        if not self.law.may_jump:
+            return atoms
+        quantiles = self.law.ppf(np.linspace(0.0025, 0.9975, 200))
+        for i, row in enumerate(quantiles):
+            values, counts = np.unique(row, return_counts=True)
+            heaviest = np.argsort(-counts, kind="stable")[: min((counts > 1).sum(), atoms.shape[1])]
+            atoms[i, : len(heaviest)] = values[heaviest]
+        return atoms
 
     def shortest(self, prob: float) -> np.ndarray:
         """Search the mass left below, for the least width: there the ends are equally dense."""
         outside, law = 1 - prob, self.law
 
         def widening(below: np.ndarray) -> np.ndarray:
-            return law.density(law.ppf(below)) >= law.density(law.isf(outside - below))
+            return law.density_at_quantile(below) >= law.density_at_quantile(outside - below, True)
 
-        scan = np.linspace(0, outside, 65)
+        middle = 32 if self.size < 100 else 8
+        last = 2 * middle
+        scan = np.linspace(0, outside, last + 1)
         widths = law.isf(outside - scan) - law.ppf(scan)
-        level = widths[:, 32] <= widths.min(axis=1) * (1 + 1e-13)
-        best = np.where(level, 32, widths.argmin(axis=1))
-        before, after = crossing(widening, scan[(best - 1).clip(0)], scan[(best + 1).clip(max=64)])
+        level = widths[:, middle] <= widths.min(axis=1) * (1 + 1e-13)
+        best = np.where(level, middle, widths.argmin(axis=1))
+        bracket = scan[(best - 1).clip(0)], scan[(best + 1).clip(max=last)]
+        before, after = crossing(widening, *bracket)
         # A density that is flat keeps the central interval, and one that peaks at a bound keeps it.
         candidates = np.stack([np.where(before == 0, 0, after), scan[best]], axis=1)
         limits = np.stack([law.ppf(candidates), law.isf(outside - candidates)], axis=-1)
         searched, scanned = np.diff(limits)[..., 0].T
-        flat = np.ptp(widths[:, 31:34], axis=1) <= 1e-13 * scanned
-        at_bound = (best % 64 == 0) & (scanned <= searched)
+        flat = np.ptp(widths[:, middle - 1 : middle + 2], axis=1) <= 1e-13 * scanned
+        at_bound = (best % last == 0) & (scanned <= searched)
         keep = (level & flat) | at_bound | (scanned < searched * (1 - _FLAT))
         return limits[np.arange(self.size), keep.astype(int)]
 
     @cached_property
     def _scan(self) -> tuple[np.ndarray, np.ndarray]:
         """Points spread by mass, with those between them, which find an empty valley."""
-        count = int(np.clip(200_000 // self.size, 32, 512))
+        knots = self.law.knots()
+        if knots is not None and np.isfinite(knots).sum() > 1:
+            knots = np.unique(knots[np.isfinite(knots)])[None]
+            return knots, self._density(knots)
+        count = int(np.clip(50_000 // self.size, 24, 512))
         levels = np.concatenate([_TAIL_LEVELS, np.linspace(0.001, 0.4995, count)])
         quantiles = np.concatenate([self.law.ppf(levels), self.law.isf(levels[::-1])], axis=1)
         for end, inner in ((0, 1), (-1, -2)):
@@ -98,18 +150,20 @@ class Continuous(Exact):
     @cached_property
     def _turns(self) -> tuple[np.ndarray, np.ndarray]:
         """Scan positions of the peaks and of the valleys around them, padded with the last."""
-        heights = self._scan[1]
+        points, heights = self._scan
         last = heights.shape[1] - 1
         rises = heights[:, 1:] > heights[:, :-1] * (1 + _FLAT) + 1e-300
         falls = heights[:, :-1] > heights[:, 1:] * (1 + _FLAT) + 1e-300
-        found = []
-        for row, slope in zip(heights, rises.astype(int) - falls, strict=True):
-            moving = np.flatnonzero(slope)
+        found, through = [], None
+        for i, slope in enumerate(rises.astype(int) - falls):
+            row, moving = heights[i], np.flatnonzero(slope)
             valleys = moving[:-1][np.diff(slope[moving]) > 0] + 1
-            depth = row[valleys].argsort()[: MOST_SEGMENTS - 1]
-            edges = [0, *np.sort(valleys[depth]), last]
+            edges = [0, *valleys.tolist(), last]
+            if len(valleys):
+                through = self.law.cdf(points) if through is None else through
+                edges = _without_slight_modes(edges, points[i], row, through[i])
             peaks = [a + row[a : b + 1].argmax() for a, b in pairwise(edges)]
-            found.append((peaks, edges))
+            found.append((peaks, [0, *edges[1:-1], last]))
         most = max(len(peaks) for peaks, _ in found)
         all_peaks, all_edges = (
             np.full((self.size, most), last),
@@ -139,17 +193,23 @@ class Continuous(Exact):
 
     def shape(self) -> Shape:
         edges = self._turns[1]
-        return Shape(edges[:, 1] < edges[:, -1], self.no_atoms())
+        return Shape(edges[:, 1] < edges[:, -1], self.atoms)
 
     def mode(self) -> np.ndarray:
         (points, heights), each = self._scan, np.arange(self.size)
-        peaks = self._refined[0]
-        mode = peaks[each, self._density(peaks).argmax(axis=1)]
-        top = self._density(mode[:, None])[:, 0] * (1 - 1e-12)
+        positions, peaks = self._turns[0], self._refined[0]
+        real = self._turns[1][:, :-1] < self._turns[1][:, 1:]
+        tops = np.where(real, self._density(peaks), -1.0)
+        best = tops.argmax(axis=1)
+        mode, top = peaks[each, best], tops[each, best] * (1 - 1e-12)
+        if self.law.knots() is not None:
+            mode = points[each, positions[each, best]]
         for end in (-1, 0):
-            mode = np.where(heights[:, end] >= top, points[:, end], mode)
-        flat = heights.min(axis=1) >= heights.max(axis=1) * (1 - _FLAT)
-        return np.where(flat, self.quantile([0.5])[:, 0], mode)
+            near = np.abs(positions[each, best] - end % heights.shape[1]) <= 2 * len(_TAIL_LEVELS)
+            mode = np.where(near & (heights[:, end] >= top), points[:, end], mode)
+        flat = heights.min(axis=1) >= heights.max(axis=1) * (1 - 1e3 * _FLAT)
+        mode = np.where(flat, self.quantile([0.5])[:, 0], mode)
+        return np.where(np.isnan(self.atoms[:, 0]), mode, self.atoms[:, 0])
 
     def split_region(self, prob: float) -> np.ndarray:
         """The set where the density passes a level, with the level searched for the mass."""

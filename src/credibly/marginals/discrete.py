@@ -8,6 +8,7 @@ import numpy as np
 from .base import MOST_SEGMENTS, Marginal, Shape
 from .continuous import Exact
 from .laws import Law
+from .transformed import NEGLIGIBLE
 from .weighted import weighted_shares
 
 _SLIP = 1e-12
@@ -52,6 +53,7 @@ class Tabled(Marginal):
 
     def moments(self) -> tuple[np.ndarray, np.ndarray]:
         values, probabilities = self._table
+        values = np.where(probabilities > 0, values, 0.0)
         mean = np.vecdot(values, probabilities)
         return mean, np.sqrt(np.vecdot((values - mean[:, None]) ** 2, probabilities))
 
@@ -69,6 +71,7 @@ class Tabled(Marginal):
             last = through.searchsorted(before + min(prob, through[-1]) - _SLIP)
             last = last[last < len(values)]
             widths, held = values[last] - values[: len(last)], through[last] - before[: len(last)]
+            widths[values[last] == values[: len(last)]] = 0  # inf - inf
             first = np.where(widths <= widths.min() * (1 + _SLIP), held.round(12), 0).argmax()
             limits[i] = values[first], values[last[first]]
         return limits
@@ -77,7 +80,7 @@ class Tabled(Marginal):
         probabilities = self._table[1]
         from_left = np.maximum.accumulate(probabilities, axis=1)
         from_right = np.maximum.accumulate(probabilities[:, ::-1], axis=1)[:, ::-1]
-        dips = np.minimum(from_left, from_right) > probabilities * (1 + 1e-9) + _SLIP
+        dips = np.minimum(from_left, from_right) > probabilities * (1 + 1e-6) + NEGLIGIBLE
         return Shape(dips.any(axis=1), self.no_atoms())
 
     def split_region(self, prob: float) -> np.ndarray:

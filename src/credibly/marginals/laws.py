@@ -1,11 +1,12 @@
 """One face for the distributions of SciPy, old and new, and PreliZ."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from .search import crossing
+from .summed import summed_if_wide
 
 Function = Callable[[np.ndarray], np.ndarray]
 
@@ -20,7 +21,7 @@ class Law:
     """A distribution with its parameters flattened: functions map (size, k) to (size, k)."""
 
     def __init__(self, distribution: Any) -> None:
-        self._distribution = distribution
+        self._distribution = distribution = summed_if_wide(distribution)
         self._new_style = not hasattr(distribution, "ppf")
         try:
             median = np.asarray(self._method("ppf", "icdf")(0.5), float)
@@ -43,6 +44,8 @@ class Law:
             self.discrete = getattr(distribution, "kind", "") == "discrete" or hasattr(
                 family, "pmf"
             )
+        #: Whether a continuous law may have point masses, as PreliZ's censored ones do.
+        self.may_jump = isinstance(getattr(distribution, "support", None), tuple)
         #: The values and probabilities of SciPy's `rv_discrete(values=...)`, else None.
         self.listed = None
         if hasattr(family, "xk"):
@@ -66,7 +69,13 @@ class Law:
         """Not every library takes inf and NaN."""
         found = self._call(function, np.where(np.isfinite(x), x, self._median))
         ends = np.select([x == np.inf, x == -np.inf], [at_infinity, 1 - at_infinity], np.nan)
-        return np.where(np.isfinite(x), found, ends)
+        found = np.where(np.isfinite(x), found, ends)
+        return np.where(x < self._least, 1 - at_infinity, found)
+
+    @cached_property
+    def _least(self) -> np.ndarray | float:
+        """PreliZ's hurdle distributions count their mass at zero below zero too."""
+        return self.ppf(np.zeros(1)) if self.may_jump else -np.inf
 
     def ppf(self, mass: np.ndarray) -> np.ndarray:
         return self._call(self._method("ppf", "icdf"), mass)
@@ -79,10 +88,27 @@ class Law:
     def density(self, x: np.ndarray) -> np.ndarray:
         """The density, or the probability of each value if discrete."""
         name = "pmf" if self.discrete and hasattr(self._distribution, "pmf") else "pdf"
+        return self._where_finite(name, x, 0.0)
+
+    def log_density(self, x: np.ndarray) -> np.ndarray:
+        """Of a continuous law. It keeps its digits where the density underflows."""
+        if not hasattr(self._distribution, "logpdf"):
+            return np.log(self.density(x))
+        return self._where_finite("logpdf", x, -np.inf)
+
+    def _where_finite(self, name: str, x: np.ndarray, elsewhere: float) -> np.ndarray:
         finite = np.isfinite(x)
         x = np.where(np.abs(x) < 1e-280, 0.0, x)  # Next to a pole, SciPy raises on overflow.
         found = self._call(getattr(self._distribution, name), np.where(finite, x, self._median))
-        return np.where(finite & ~np.isnan(found), found, 0.0)
+        return np.where(finite & ~np.isnan(found), found, elsewhere)
+
+    def density_at_quantile(self, mass: np.ndarray, upper: bool = False) -> np.ndarray:
+        """The density where `mass` lies below or, if `upper`, above."""
+        return self.density(self.isf(mass) if upper else self.ppf(mass))
+
+    def knots(self) -> np.ndarray | None:
+        """The points at which alone the density is known, if it is not known everywhere."""
+        return None
 
     def moments(self) -> tuple[np.ndarray, np.ndarray]:
         mean, sd = self._distribution.mean(), self._method("std", "standard_deviation")()
@@ -90,62 +116,3 @@ class Law:
 
     def _flat(self, values: Any) -> np.ndarray:
         return np.broadcast_to(np.asarray(values, float), self.shape).ravel()
-
-
-class TransformedLaw(Law):
-    """A continuous law seen through a strictly monotone function."""
-
-    def __init__(self, law: Law, function: Function) -> None:
-        self._law, self._function = law, function
-        self.shape, self.size, self.discrete, self.listed = law.shape, law.size, False, None
-        levels = np.concatenate([[1e-9, 1e-6], np.linspace(1e-3, 1 - 1e-3, 199), [1 - 1e-6]])
-        steps = np.diff(function(law.ppf(levels)))
-        self._rising = bool((steps >= 0).all())
-        if not (self._rising or (steps <= 0).all()) or not steps[:, 50:-50].all():
-            raise ValueError(
-                "A distribution can be transformed exactly only by a function that rises or falls "
-                "over its whole support. Take draws from it and transform those."
-            )
-        self._ends = law.ppf(np.array([0.0, 0.25, 0.75, 1.0]))
-
-    def _inverse(self, y: np.ndarray) -> np.ndarray:
-        y = np.broadcast_to(y, (self.size, y.shape[-1]))
-        sign = 1 if self._rising else -1
-        low, high = (np.broadcast_to(self._ends[:, [end]], y.shape) for end in (0, -1))
-        found = crossing(lambda x: sign * self._function(x) >= sign * y[..., None], low, high)
-        return np.where(np.isnan(y), np.nan, found[1])
-
-    def cdf(self, x: np.ndarray) -> np.ndarray:
-        found = (self._law.cdf if self._rising else self._law.sf)(self._inverse(x))
-        return np.where(np.isinf(x), x > 0, found)
-
-    def sf(self, x: np.ndarray) -> np.ndarray:
-        found = (self._law.sf if self._rising else self._law.cdf)(self._inverse(x))
-        return np.where(np.isinf(x), x < 0, found)
-
-    def ppf(self, mass: np.ndarray) -> np.ndarray:
-        return self._function((self._law.ppf if self._rising else self._law.isf)(mass))
-
-    def isf(self, mass: np.ndarray) -> np.ndarray:
-        return self._function((self._law.isf if self._rising else self._law.ppf)(mass))
-
-    def density(self, x: np.ndarray) -> np.ndarray:
-        source, f = self._inverse(x), self._function
-        low, first, third, high = (self._ends[:, [i]] for i in range(4))
-        h = 1e-3 * np.minimum(third - first, np.minimum(source - low, high - source))
-        slope = (
-            (8 * (f(source + h) - f(source - h)) - f(source + 2 * h) + f(source - 2 * h)) / 12 / h
-        )
-        return np.nan_to_num(self._law.density(source) / np.abs(slope), nan=0.0, posinf=np.inf)
-
-    def moments(self) -> tuple[np.ndarray, np.ndarray]:
-        # Over normal scores the integrand is smooth and dies fast, which suits the trapezoid rule.
-        from scipy.special import ndtr
-
-        scores = np.arange(0.005, 30, 0.01)
-        tail = ndtr(-scores)
-        values = np.concatenate([self.ppf(tail), self.isf(tail)], axis=1)
-        weights = np.tile(np.exp(-(scores**2) / 2), 2)
-        weights /= weights.sum()
-        mean = values @ weights
-        return mean, np.sqrt((values - mean[:, None]) ** 2 @ weights)

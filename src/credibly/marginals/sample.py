@@ -145,8 +145,9 @@ class Sample(Marginal):
             peak = np.where(outermost & (abs(inside - peak) < (high - low) / 20), inside, peak)
         return np.where(counted, commonest, peak)
 
-    def height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return fitted_height(self, self.like(np.abs(self.rows - at[:, None])), at, side)
+    def log_height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        height, bounded = fitted_height(self, self.like(np.abs(self.rows - at[:, None])), at, side)
+        return np.log(height), bounded
 
     def reruns(self, count: int) -> Iterator[tuple[int, Marginal, float]]:
         """A circular block bootstrap (Politis and Romano 1992), with blocks as long as needed."""
