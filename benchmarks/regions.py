@@ -97,3 +97,43 @@ for name, (segments, make) in SHAPES.items():
         missed.append(name)
 print("\nTargets: right in 95% of runs, mass within 0.006 of 0.95, 20× the speed.")
 print("Missed:", "; ".join(missed) or "none")
+
+
+def resampled(pool, log_weights=0.0):
+    """4,000 picks from each column of `pool`."""
+    weights = np.exp(np.broadcast_to(log_weights, pool.shape))
+    picks = [rng.choice(own, 4000, p=w / w.sum()) for own, w in zip(pool.T, weights.T, strict=True)]
+    return xr.DataArray(np.transpose(picks), dims=("draw", "run"), name="x")
+
+
+def on_grids(transform):
+    rate = np.linspace(0, 1, 101)
+    grids = (cr.from_grid(stats.beta.pdf(rate, *own), rate) for own in zip(a, b, strict=True))
+    return xr.concat([cr.summary(grid, transform=transform)["notes"] for grid in grids], "run")
+
+
+def notes(data, **keywords):
+    return cr.summary(data, diagnostics=False, **keywords)["notes"]
+
+
+a, b = rng.uniform(2, 60, (2, RUNS))
+wide = xr.DataArray(rng.normal(0, 3, (4000, RUNS)), dims=("draw", "run"), name="x")
+log_ratios = -(wide**2) / 2 + wide**2 / 18
+counts = rng.poisson(400, (2000, RUNS))
+FORMS = {
+    "draws": lambda: notes(wide),
+    "bootstrapped": lambda: notes(resampled(wide.values)),
+    "bootstrapped counts": lambda: notes(resampled(counts)),
+    "weighted": lambda: notes(wide, weights=np.exp(log_ratios)),
+    "importance-resampled": lambda: notes(resampled(wide.values, log_ratios.values)),
+    "the same, from 500": lambda: notes(resampled(wide.values[:500], log_ratios.values[:500])),
+    "exact beta, exp": lambda: notes(stats.beta(a, b), transform=np.exp),
+    "exact beta, log": lambda: notes(stats.beta(a, b), transform=np.log),
+    "grid, exp": lambda: on_grids(np.exp),
+    "grid, log": lambda: on_grids(np.log),
+}
+print("\n| one mode, as | noted `multimodal` | noted `point mass` |\n|---|--:|--:|")
+for name, noted in FORMS.items():
+    found = noted().str
+    shares = (float(found.contains(note).mean()) for note in ("multimodal", "point mass"))
+    print("| {} | {:.1%} | {:.1%} |".format(name, *shares))

@@ -243,3 +243,59 @@ def test_quantities_of_a_grid_keep_their_own_scales():
     difference = grid["a"] - grid["b"]
     found = cr.eti(xr.Dataset({"large": 1e6 * difference, "small": 1e-9 * difference}))
     assert_allclose(found["small"] * 1e9, found["large"] / 1e6)
+
+
+@pytest.mark.parametrize(
+    ("law", "transform", "same"),
+    [
+        (stats.norm(10), np.square, stats.ncx2(1, 100)),
+        (stats.norm(1), np.square, stats.ncx2(1, 1)),
+        (stats.gamma(0.1), np.log, stats.loggamma(0.1)),
+        (stats.chi2(5), np.sqrt, stats.chi(5)),
+        (stats.logistic(), lambda x: np.exp(x) / (1 + np.exp(x)), stats.uniform()),
+        (stats.t(3), np.negative, stats.t(3)),
+    ],
+)
+def test_transforms_with_a_closed_form(law, transform, same):
+    asked = {"ci_kind": "eti" if same.dist.name == "uniform" else "hdi", "null": 0.3}
+    asked["rope"] = tuple(same.ppf([0.2, 0.6]))
+    found, exact = (
+        row(cr.summary(law, transform=transform, **asked)),
+        row(cr.summary(same, **asked)),
+    )
+    assert found == pytest.approx(exact, rel=1e-3, abs=1e-4)
+
+
+def test_a_transform_must_be_defined_where_there_is_mass():
+    assert_allclose(cr.eti(stats.norm(5), transform=np.log), np.log(stats.norm(5).interval(0.95)))
+    with pytest.raises(ValueError, match="gives NaN for a share of about 3e-05"):
+        cr.eti(stats.norm(4), transform=np.log)
+    assert row(cr.summary(stats.expon(), transform=np.reciprocal))["mean"] == np.inf
+
+
+@pytest.mark.parametrize("transform", [np.exp, np.log])
+def test_a_transform_makes_no_modes(rng, transform):
+    rate = np.linspace(0, 1, 51)
+    for data in (
+        stats.beta(*rng.uniform(2, 60, (2, 50))),
+        cr.from_grid(rate**15 * (1 - rate), rate),
+    ):
+        assert (cr.summary(data, transform=transform)["notes"] == "").all()
+
+
+def test_a_hurdle_has_no_mass_outside_its_support():
+    law = preliz.Hurdle(preliz.Gamma(2, 1), 0.6)
+    assert_allclose(cr.direction(law)[:3], [0, 0.4, 0.6])
+    found = row(cr.summary(law, rope=(-0.1, 0.1)))
+    assert found["p_rope"] == pytest.approx(0.4 + 0.6 * stats.gamma(2).cdf(0.1))
+    assert (found["notes"], cr.mode(law)) == ("point mass", 0)
+
+
+def test_a_wide_beta_binomial():
+    law = stats.betabinom(12_000, 30, 70)
+    through = law.pmf(np.arange(12_001)).cumsum()
+    assert_array_equal(cr.eti(law), through.searchsorted([0.025, 0.975]))
+    found = cr.predictive_interval(cr.beta_binomial(1e8, 1e9))
+    assert_allclose(found, stats.norm(1e8, (2 * 0.09e9) ** 0.5).interval(0.95), atol=20)
+    with pytest.raises(ValueError, match="spreads over more than"):
+        cr.eti(stats.betabinom(10**9, 2, 2))

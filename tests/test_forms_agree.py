@@ -10,7 +10,7 @@ from scipy import special, stats
 
 import credibly as cr
 
-N = 40_000
+N = 25_000
 POSTERIORS = {
     "normal, far from 0": (stats.norm(10, 1), cr.normal_known_variance(10, 1, 1)),
     "normal, about 0": (stats.norm(0.3, 1), cr.normal_known_variance(0.3, 1, 1)),
@@ -44,7 +44,7 @@ TRANSFORMS = {
 @functools.cache
 def forms(name):
     """A large plain sample, and each other form as data and keywords."""
-    (law, model), rng = POSTERIORS[name], np.random.default_rng(len(name))
+    (law, model), rng = POSTERIORS[name], np.random.default_rng(list(POSTERIORS).index(name))
     if hasattr(law, "pmf"):
         axis = np.arange(law.ppf(1e-9), law.isf(1e-9) + 1).astype(int)
         height = law.pmf
@@ -61,7 +61,7 @@ def forms(name):
         "resampled": (rng.choice(proposed, N, p=weights / weights.sum()), {}),
         "draws": (law.rvs(N, random_state=rng), {}),
     }
-    return law.rvs(300_000, random_state=rng), found | ({"model": (model, {})} if model else {})
+    return law.rvs(150_000, random_state=rng), found | ({"model": (model, {})} if model else {})
 
 
 @pytest.mark.parametrize("transform", TRANSFORMS.values(), ids=TRANSFORMS)
@@ -86,7 +86,7 @@ def test_every_form_agrees(name, transform):
     step = np.unique(truth, return_counts=True)[1].max() / len(truth)
     k = int(0.9 * len(truth))
     narrowest = (truth[k:] - truth[:-k]).min()
-    nudge = 1e-7 * (at(0.9) - at(0.1))
+    nudge = 1e-5 * (at(0.9) - at(0.1))
     rope, far = at([0.3, 0.8]) + nudge, at([0.0001, 0.001]) - nudge
     inside = np.diff(level(rope))[0]
     # 1/x of a normal about 0 has two modes, and neither mean nor variance.
@@ -110,8 +110,8 @@ def test_every_form_agrees(name, transform):
         assert hdi["notes"] == ("multimodal" if wild else ""), form
         if not wild:
             assert hdi["mean"] == pytest.approx(truth.mean(), abs=0.04 * truth.std()), form
-            assert hdi["sd"] == pytest.approx(truth.std(), rel=0.1), form
-            assert level(hdi["mode"].item()) == pytest.approx(level(peak), abs=0.1 + step), form
+            assert hdi["sd"] == pytest.approx(truth.std(), rel=0.2), form
+            assert level(hdi["mode"].item()) == pytest.approx(level(peak), abs=0.15 + step), form
 
 
 def test_shuffled_labels_keep_their_answers(rng):

@@ -214,3 +214,30 @@ def test_the_default_null_follows_the_transform(trace, posterior):
     )
     given = cr.direction(trace, null=1.5, transform=np.exp)["mu"].sel(statistic="p_above")
     assert given == (np.exp(posterior["mu"]) > 1.5).mean()
+
+
+@pytest.mark.parametrize("offset", [2**60, -(2**60), 2**52])
+def test_integers_that_floats_cannot_tell_apart(rng, offset):
+    with pytest.raises(ValueError, match="Subtract a round number"):
+        cr.summary(offset + rng.integers(5, size=400))
+    assert row(cr.summary(np.full(400, offset)))["notes"] == "constant"
+    assert row(cr.summary(offset + 2**40 * rng.integers(5, size=400)))["notes"] == ""
+
+
+def test_the_mode_of_rounded_draws_and_at_a_bound(rng):
+    errors = cr.mode(labelled(rng.gamma(4, 70, (4, 1000, 100)).round())) - 210
+    assert (abs(errors) <= 15).mean() > 0.9
+    inflated = rng.poisson(100, 4000) * (rng.random(4000) > 0.06)
+    assert cr.mode(inflated) == 0
+    draws = labelled(rng.exponential(size=(1, 500, 500)))
+    assert (cr.mode(draws) >= cr.hdi(draws)[:, 0]).all()
+
+
+def test_resampling_neither_makes_modes_nor_hides_them(rng):
+    def noted(pool):
+        draws = labelled(np.take_along_axis(pool, rng.integers(1000, size=(4000, 100)), 0)[None])
+        return (cr.summary(draws)["notes"] == "multimodal").mean()
+
+    pool = rng.normal(size=(1000, 100))
+    assert noted(pool) == 0
+    assert noted(pool + rng.choice([-3, 3], pool.shape)) == 1

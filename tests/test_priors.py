@@ -166,3 +166,31 @@ def test_one_prior_serves_rows_with_their_own_nulls():
     posterior = cr.Labelled(stats.norm([0, 1], 0.5), like)
     found = cr.bayes_factor(posterior, {"effect[b]": 2}, prior=stats.norm())
     assert_allclose(found, stats.norm.pdf([0, 2]) / posterior.pdf([0, 2]))
+
+
+def test_prior_draws_on_one_side_are_no_boundary(rng):
+    prior = labelled(rng.normal(4, 1, (1, 50, 200)))
+    posterior = labelled(rng.normal(0, 0.1, (4, 1000, 200)))
+    with pytest.warns(cr.CrediblyWarning):
+        found = cr.bayes_factor(posterior, prior=prior)
+    assert (found["bound"] == "upper").all()
+    assert (found > stats.norm.pdf(4) / stats.norm.pdf(0, 0, 0.1)).all()
+
+
+def test_exact_bayes_factors_at_a_pole_and_far_out():
+    for successes, null in ((10, 1), (0, 0)):
+        found = cr.bayes_factor(cr.beta_binomial(successes, 10, (0.5, 0.5)), null)
+        assert found == pytest.approx(stats.betabinom.pmf(10, 10, 0.5, 0.5))
+    expected = stats.betabinom.logpmf(100, 1000, 2000, 10_000) - stats.binom.logpmf(100, 1000, 0.5)
+    found = cr.bayes_factor(cr.beta_binomial(100, 1000, (2000, 10_000)), 0.5)
+    assert np.log(found) == pytest.approx(expected)
+
+
+def test_a_bound_takes_the_95_percent_limit_of_a_count():
+    draws, prior = np.linspace(1, 2, 4000), stats.uniform(-2, 4)
+    with pytest.warns(cr.CrediblyWarning, match="only a bound"):
+        of_rope = cr.bayes_factor(draws, rope=(-1, 0), prior=prior)
+    assert of_rope == pytest.approx(4000 / -np.log(0.05) / 3)
+    with pytest.warns(cr.CrediblyWarning, match="only a bound"):
+        of_point = cr.bayes_factor(draws, prior=prior)
+    assert of_point == pytest.approx(0.25 * 4000 / (stats.chi2.ppf(0.95, 22) / 2), rel=0.01)

@@ -92,7 +92,7 @@ def test_the_order_of_unchained_rows_means_nothing(rng, weighted):
 def test_a_series_of_weights_is_matched_by_label(rng, index):
     draws = pd.Series(rng.normal(size=400), index, name="x")
     weights = np.exp(draws)
-    for data in (draws, {"x": draws}):
+    for data in (draws, {"x": draws}, draws.to_frame(), draws.to_frame().iloc[::-1]):
         found = mean(data, weights=weights.sample(frac=1, random_state=1))
         assert found == pytest.approx(np.average(draws, weights=weights))
     with pytest.raises(ValueError, match="no value for the draw labelled"):

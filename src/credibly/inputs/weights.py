@@ -34,14 +34,18 @@ def axis_law(weights: Any, variable: xr.Variable, mass: np.ndarray | None) -> La
     """
     attrs, points = getattr(weights, "attrs", {}), variable.values
     axes = np.ravel(attrs.get(GRID_AXES, ())).tolist()
-    if mass is None or not axes or not np.isfinite(points).all():
+    if mass is None or not axes:
         return None
+    finite = np.isfinite(points)
+    if np.ravel(mass)[~finite].any():
+        return None
+    points, mass = points[finite], np.ravel(mass)[finite]
     if attrs.get(GRID_DISCRETE):
-        return law_of_grid(points, np.ravel(mass), discrete=True)
+        return law_of_grid(points, mass, discrete=True)
     steps = np.diff(points.astype(float))
     monotone = len(axes) == 1 and ((steps > 0).all() or (steps < 0).all())
     if monotone or axis_mark(points) in axes:
-        return law_of_grid(points, np.ravel(mass), points.dtype.kind != "f")
+        return law_of_grid(points, mass, points.dtype.kind != "f")
     return None
 
 

@@ -249,6 +249,11 @@ def _survey_rows(
             step = np.inf
             for i in range(1, count):
                 step = min(step, value[i] - value[i - 1] if count > 4 else 1.0)
+            neighbours = 0
+            for i in range(1, count):
+                neighbours += value[i] - value[i - 1] == step
+            if count > 4 and neighbours == 1:  # Squares of counts, say, keep to no one step.
+                step = 0.0
         heaviest, kept = 0, 0
         for i in range(count if count < n else 0):
             if mass[i] > mass[heaviest]:

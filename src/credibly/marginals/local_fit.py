@@ -28,7 +28,7 @@ def fitted_height(
     """`Marginal.height`, given the marginal of each draw's distance from the point."""
     n = marginal.draws
     shares = [share for share in 0.6 / 2.0 ** np.arange(8, -1, -1) if share * n >= 4 * NEAR]
-    nearest, *reaches = distances.quantile([min(NEAR / n, 1.0), *shares]).T
+    first, nearest, *reaches = distances.quantile([0.0, min(NEAR / n, 1.0), *shares]).T
     crude = NEAR / (n * nearest * np.where(side, 1, 2))
     height, position = crude, (1 - side) / 2
     for i, reach in enumerate(reaches):
@@ -39,6 +39,8 @@ def fitted_height(
         height = np.where(fits, count * BINS / (n * (high - low)), height)
     below, _, above = marginal.masses(at, at).T * n
     in_a_tail = (side == 0) & (np.minimum(below, above) < NEAR / 2)
+    # That all draws lie on one side does not show that they reach the point.
+    in_a_tail |= (side != 0) & ((first > nearest / 2) | (not reaches))
     extrapolated = ~((height > crude / 3) & (height < crude * 3))
     # Where draws are this sparse, the density rises from the point towards the nearest of them.
     bounded = in_a_tail | extrapolated

@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 from scipy.special import gammaincinv
 
-from ..engine.counterpart import map_counterparts
+from ..engine.counterpart import map_counterparts, with_counterparts
 from ..engine.evaluate import Columns
 from ..engine.mapper import map_rows
 from ..inputs.arguments import nulls
@@ -14,6 +14,7 @@ from ..inputs.containers import group_of, is_trace
 from ..inputs.options import Options, takes_options
 from ..inputs.select import select
 from ..inputs.types import Data, PerRow, Result, Rope
+from ..inputs.source import Selection
 from ..marginals.base import Marginal
 from ..marginals.local_fit import NEAR
 from ..messages import listed, warn
@@ -38,11 +39,43 @@ def _support(marginal: Marginal, low: np.ndarray, high: np.ndarray, side: Any = 
         found[name] = count < NEAR / 2
         shares.append(np.where(found[name], gammaincinv(count + 1, 0.95) / marginal.draws, share))
     found["odds"] = shares[0] / shares[1]
-    found["side"] = (masses[:, 0] == 0) * 1.0 - (masses[:, 2] == 0) if side is None else side
-    found["height"], found["height at most"] = (np.full(marginal.size, np.nan),) * 2
+    own_side = (masses[:, 0] == 0) * 1.0 - (masses[:, 2] == 0)
+    found["side"] = own_side if side is None else np.where(own_side == side, side, 0.0)
+    found["log height"], found["height at most"] = (np.full(marginal.size, np.nan),) * 2
     if (low == high).any():
-        found["height"], found["height at most"] = marginal.height(low, found["side"])
+        found["log height"], found["height at most"] = marginal.log_height(low, found["side"])
     return found
+
+
+def factors_of(selection: Selection, prior: Any, ends: Columns) -> tuple[Any, Any]:
+    """Each row's BF10 against `ends["low"]` to `ends["high"]`, and its word for being a bound.
+
+    Rows that the prior lacks are NaN.
+    """
+    low, high = ends["low"], ends["high"]
+    every = np.ones(selection.size, bool)
+    before, has_prior = map_counterparts(selection, prior, _support, ends, every)
+    if not before:
+        return np.full(selection.size, np.nan), np.full(selection.size, "")
+    after = map_rows(selection, _support, ends | {"side": before["side"]})
+
+    by_odds = (low < high) | (before["held"] > 1.5)
+    with np.errstate(all="ignore"):
+        by_height = np.exp(before["log height"] - after["log height"])
+        factor = np.where(by_odds, before["odds"] / after["odds"], by_height)
+    at_least = np.where(by_odds, after["at most"] + before["at least"], after["height at most"]) > 0
+    at_most = np.where(by_odds, after["at least"] + before["at most"], before["height at most"]) > 0
+    at_least, at_most = at_least & has_prior, at_most & has_prior
+    factor = np.where((at_least & at_most) | ~has_prior, np.nan, factor)
+    if isinstance(factor, np.ndarray):
+        asked = has_prior & ~np.isnan(low) & (after["draws"] > 0)
+        rough = at_least | at_most | (np.isnan(factor) & asked)
+        if names := [source.name for source in selection if rough[source.rows].any()]:
+            warn(
+                f"Too few draws lie near the null of {listed(names)}, so the Bayes factor is only "
+                "a bound (see the `bound` coords), or NaN if the prior has none there either."
+            )
+    return factor, as_text(at_least + 2 * at_most, _BOUNDS.__getitem__, 5)
 
 
 @takes_options
@@ -75,6 +108,12 @@ def bayes_factor(
     Dataset or DataArray
         Where too few draws lie near the null, the value is a bound, with a warning. The coord
         `bound` (in a Dataset, `<variable>_bound`) is then "lower" or "upper", and else "".
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> round(float(cr.bayes_factor(cr.beta_binomial(26, 40), null=0.5)), 2)
+    1.16
     """
     if prior is None and not is_trace(data):
         raise ValueError("A Bayes factor needs the prior too: give `prior=`, or a whole trace.")
@@ -86,36 +125,14 @@ def bayes_factor(
     else:
         selection, ends = with_rope(selection, rope)
 
-    every = np.ones(selection.size, bool)
-    before, has_prior = map_counterparts(selection, prior, _support, ends, every)
-    if lacking := [source.name for source in selection if not has_prior[source.start]]:
-        message = f"The prior has no {listed(lacking)} with the posterior's labels"
-        if not before or options.get("var_names") is not None:
-            raise ValueError(f"{message}. Sample it from the prior, or give it in `prior=`.")
-        warn(f"{message}: skipped.")
-    selection, rows = selection.having(has_prior, "the prior")
-    before = {name: values[rows] for name, values in before.items()}
+    kept = {source.name for source in with_counterparts(selection, prior, "the prior", options)}
+    rows = np.repeat([s.name in kept for s in selection], [s.size for s in selection])
+    selection, rows = selection.having(rows, "the prior")
     low, high = ends["low"][rows], ends["high"][rows]
-    after = map_rows(selection, _support, {"low": low, "high": high, "side": before["side"]})
-
-    by_odds = (low < high) | (before["held"] > 1.5)
-    with np.errstate(all="ignore"):
-        factor = np.where(
-            by_odds, before["odds"] / after["odds"], before["height"] / after["height"]
-        )
-    at_least = np.where(by_odds, after["at most"] + before["at least"], after["height at most"]) > 0
-    at_most = np.where(by_odds, after["at least"] + before["at most"], before["height at most"]) > 0
-    factor = np.where(at_least & at_most, np.nan, factor)
-    if isinstance(factor, np.ndarray):
-        rough = at_least | at_most | (np.isnan(factor) & ~np.isnan(low) & (after["draws"] > 0))
-        if names := [source.name for source in selection if rough[source.rows].any()]:
-            warn(
-                f"Too few draws lie near the null of {listed(names)}, so the Bayes factor is only "
-                "a bound (see the `bound` coords), or NaN if the prior has none there either."
-            )
+    factor, words = factors_of(selection, prior, {"low": low, "high": high})
     facts = {"null": low} if rope is None else rope_facts({"low": low, "high": high})
     result = relabel(selection, factor, account=account_of(selection, "bayes_factor", facts))
-    bounds = relabel(selection, as_text(at_least + 2 * at_most, _BOUNDS.__getitem__, 5))
+    bounds = relabel(selection, words)
     if isinstance(bounds, xr.DataArray):
         return result.assign_coords(bound=bounds.variable)
     return result.assign_coords({f"{name}_bound": bounds[name].variable for name in bounds})
