@@ -263,6 +263,8 @@ def test_transforms_with_a_closed_form(law, transform, same):
         row(cr.summary(law, transform=transform, **asked)),
         row(cr.summary(same, **asked)),
     )
+    for words in ("decision", "notes"):
+        assert found.pop(words) == exact.pop(words)
     assert found == pytest.approx(exact, rel=1e-3, abs=1e-4)
 
 

@@ -13,8 +13,8 @@ from ..inputs.arguments import nulls
 from ..inputs.containers import group_of, is_trace
 from ..inputs.options import Options, takes_options
 from ..inputs.select import select
-from ..inputs.types import Data, PerRow, Result, Rope
 from ..inputs.source import Selection
+from ..inputs.types import Data, PerRow, Result, Rope
 from ..marginals.base import Marginal
 from ..marginals.local_fit import NEAR
 from ..messages import listed, warn
