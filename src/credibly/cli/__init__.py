@@ -30,6 +30,16 @@ _OPTIONS = {
     "digits": "--digits",
     "skipna": "--skipna",
     "extra": "--extra",
+    "burn_in": "--burn-in",
+    "weights": "--weights",
+    "log_weights": "--log-weights",
+    "chain": "--chain",
+    "draw": "--draw",
+    "dims": "--dims",
+    "log_likelihood": "--log-likelihood",
+    "log_prior": "--log-prior",
+    "posterior_predictive": "--posterior-predictive",
+    "predictions": "--predictions",
 }
 
 

@@ -15,6 +15,7 @@ import credibly as cr
 from ..display.saving import replacing
 from ..files.loading import existing_files
 from ..inputs.containers import names_in, unpack
+from ..inputs.runs import Reading
 from ..measures.custom import with_measures
 from ..messages import listed, spelt
 from ..tables.formats import SUFFIXES
@@ -76,9 +77,11 @@ def dashboard(options: Namespace) -> None:
     _without_windows()
     if options.rope_for and not options.files:
         raise ValueError("--rope-for needs a trace. For the binomial trial, use --rope.")
-    data = cr.load(options.files) if options.rope_for else None
+    if (reading := _reading(options)) and not options.files:
+        raise ValueError(f"{spelt(next(iter(reading)))} needs a file of draws. Give one.")
+    data = cr.load(options.files, **reading) if options.rope_for or reading else None
     cr.dashboard(
-        options.files or None,
+        data if reading else options.files or None,
         **_question(options, data),
         serve=True,
         port=options.port,
@@ -89,6 +92,12 @@ def dashboard(options: Namespace) -> None:
 def _given(options: Namespace, *names: str) -> dict[str, Any]:
     """Options that were left out keep the function's own default."""
     return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def _reading(options: Namespace) -> dict[str, Any]:
+    # --prior is the report's own option, and outcomes are no text.
+    names = [name for name in Reading.__annotations__ if name not in ("prior", "observed_data")]
+    return _given(options, *names)
 
 
 def _labels(options: Namespace) -> dict[str, Any]:
@@ -117,7 +126,7 @@ def _per_variable(options: Namespace, name: str, data: Any) -> dict[str, Any]:
 def _analysis(options: Namespace) -> tuple[Any, dict[str, Any]]:
     if _to_file(options):
         _check_output(options)
-    data = cr.load(options.files)
+    data = cr.load(options.files, **_reading(options))
     keywords = _question(options, data) | _given(options, "filter_vars", "circular")
     for name in ("null", "threshold"):
         keywords |= _per_variable(options, name, data)

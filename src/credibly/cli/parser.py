@@ -11,10 +11,11 @@ from ..tables.formats import TEXT_FORMATS
 
 _NEGATIVE = re.compile(r"-(inf(inity)?|\d+\.|[\d.]+e[-+]?\d+)", re.IGNORECASE)
 REPORT_FORMATS = ("text", "markdown", "latex")
-_FILES = "a netCDF file, a Zarr store, or CmdStan's .csv files, one a chain"
+_FILES = "a netCDF file, a Zarr store, Stan's .csv files, or tables of draws"
 _EXAMPLES = """examples:
   credibly summary trace.nc --rope -0.1 0.1
   credibly summary output_*.csv --rope-for beta -0.1 0.1 -o table1.tex
+  credibly summary run1.log run2.log --burn-in 0.1
   credibly plot trace.nc --var effect --type forest -o figure1.pdf
   credibly report trace.nc --var mu --rope -0.1 0.1
   credibly dashboard trace.nc
@@ -103,7 +104,54 @@ def _per_variable(group: Any, name: str, values: tuple[str, ...], meaning: str) 
     )
 
 
+def _count_or_share(text: str) -> float:
+    return (
+        number(text[:-1]) / 100 if text.endswith("%") and number(text[:-1]) < 100 else number(text)
+    )
+
+
+_count_or_share.__name__ = "count or share"  # argparse shows it in its error.
+
+
+def _column_or_none(text: str) -> str | bool:
+    return False if text.lower() == "none" else text
+
+
+def _reading(command: argparse.ArgumentParser) -> None:
+    """The keywords of `load`."""
+    reading = command.add_argument_group("reading")
+    reading.add_argument(
+        "--burn-in",
+        type=_count_or_share,
+        metavar="N",
+        help="drop the first steps of each chain: a count, or a share such as 0.1 or 10%%",
+    )
+    reading.add_argument("--weights", metavar="NAME", help="the column of weights or repeat counts")
+    reading.add_argument("--log-weights", metavar="NAME", help="the column of log weights")
+    for name, meaning in (("chain", "names the chains"), ("draw", "counts the draws")):
+        reading.add_argument(
+            f"--{name}",
+            type=_column_or_none,
+            metavar="NAME",
+            help=f"the column that {meaning}, or none",
+        )
+    reading.add_argument(
+        "--dims",
+        action="append",
+        metavar="NAME",
+        help="a column that labels the parameters of a long table; repeatable",
+    )
+    for group in ("log-likelihood", "log-prior", "posterior-predictive", "predictions"):
+        reading.add_argument(
+            f"--{group}",
+            action="append",
+            metavar="NAME",
+            help="move this variable to that group; repeatable",
+        )
+
+
 def _question(command: argparse.ArgumentParser) -> tuple[Any, Any]:
+    _reading(command)
     which = command.add_argument_group("parameters")
     which.add_argument(
         "--var",

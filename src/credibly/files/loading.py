@@ -9,6 +9,7 @@ from typing import Any, Unpack
 import xarray as xr
 
 from ..inputs.runs import Groups, Meanings, Reading, as_tree, check_keywords, prepared
+from ..messages import spelt
 from .stored import from_netcdf, from_zarr
 
 PathLike = str | os.PathLike[str]
@@ -46,6 +47,8 @@ def load(
         The column or variable with each draw's weight, or with its logarithm.
     log_likelihood, log_prior, posterior_predictive, predictions, prior : str, list or dict
         Variables to move to that group, such as `log_likelihood="log_lik"`.
+    observed_data : dict of arrays, optional
+        The fitted outcomes of each variable in `posterior_predictive`, in the model's order.
     chain, draw, dims
         What a table's columns mean, as in `from_table`.
 
@@ -106,7 +109,7 @@ def _from_columns(paths: list[Path], reading: Reading) -> Groups:
 def _check_no_column_is_named(path: Path, reading: Reading) -> None:
     for keyword in ("chain", "draw", "dims"):
         if reading.get(keyword) is not None:
-            raise ValueError(f"{path} is no plain table, so `{keyword}` has no use. Leave it out.")
+            raise ValueError(f"{path} is no plain table. Leave {spelt(keyword)} out.")
 
 
 def _prepared_tree(path: Path, tree: xr.DataTree, reading: Reading) -> xr.DataTree:

@@ -8,11 +8,12 @@ from typing import Literal, TypeAlias, TypedDict
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import ArrayLike
 
-from ..messages import unknown
+from ..messages import spelt, unknown
+from .regrouping import Groups, regrouped, with_outcomes
 from .reserved import DRAW_WEIGHT, FRAME_ROW
 
-Groups: TypeAlias = dict[str, xr.Dataset]
 #: Variables, or a dict from their new names to their present ones.
 Names: TypeAlias = str | Sequence[str] | Mapping[str, str] | None
 
@@ -30,6 +31,7 @@ class Meanings(TypedDict, total=False):
     posterior_predictive: Names
     predictions: Names
     prior: Names
+    observed_data: Mapping[str, ArrayLike] | None
 
 
 class Reading(Meanings, total=False):
@@ -50,10 +52,13 @@ def check_keywords(function: str, reading: Reading) -> None:
     real = isinstance(burn_in, Real) and not isinstance(burn_in, bool)
     if not real or not 0 <= burn_in < math.inf or (burn_in > 1 and burn_in % 1):
         raise ValueError(
-            f"`burn_in` must be a count of steps, or a share under 1 such as 0.1; got {burn_in!r}."
+            f"{spelt('burn_in')} must be a count of steps, or a share under 1 such as 0.1; "
+            f"got {burn_in!r}."
         )
     if reading.get("weights") is not None and reading.get("log_weights") is not None:
-        raise ValueError("Give `weights` or `log_weights`, not both.")
+        raise ValueError(f"Give {spelt('weights')} or {spelt('log_weights')}, not both.")
+    if not isinstance(reading.get("observed_data"), Mapping | None):
+        raise TypeError('`observed_data` is a dict of outcomes by name, such as {"y_rep": y}.')
     for keyword in ("weights", "log_weights"):
         if not isinstance(reading.get(keyword), str | None):
             raise TypeError(f"`{keyword}` of {function} is the name of a column or a variable.")
@@ -76,7 +81,11 @@ def prepared(groups: Groups, reading: Reading) -> Groups:
     if burn_in := reading.get("burn_in"):
         groups = _without_burn_in(groups, burn_in)
     named = {group: names for group in NAMED_GROUPS if (names := reading.get(group))}
-    return _regrouped(groups, named) if named else groups  # type: ignore[arg-type]
+    if named:
+        groups = regrouped(groups, named)  # type: ignore[arg-type]
+    if outcomes := reading.get("observed_data"):
+        groups = with_outcomes(groups, outcomes)
+    return groups
 
 
 def _sample_dims(posterior: xr.Dataset) -> list[Hashable]:
@@ -99,7 +108,8 @@ def _same_run(groups: Groups) -> list[str]:
 def _weighted(groups: Groups, name: str, is_log: bool) -> Groups:
     posterior, stats = groups["posterior"], groups.get("sample_stats", xr.Dataset())
     if name not in posterior.data_vars and name not in stats.data_vars:
-        raise unknown("variable for `weights`:", name, [*posterior.data_vars, *stats.data_vars])
+        known = [*posterior.data_vars, *stats.data_vars]
+        raise unknown(f"variable for {spelt('weights')}:", name, known)
     given, dims = (stats if name in stats.data_vars else posterior)[name], _sample_dims(posterior)
     if set(given.dims) != set(dims) or given.dtype.kind not in "biuf":
         raise ValueError(f"{name!r} does not hold one number for each draw, as weights must.")
@@ -109,7 +119,7 @@ def _weighted(groups: Groups, name: str, is_log: bool) -> Groups:
     if not (np.isfinite(values).all() and values.min() >= 0 and values.any()):
         raise ValueError(
             f"The weights in {name!r} must be finite, not negative and not all zero. Name "
-            "logarithms of weights with `log_weights`."
+            f"logarithms of weights with {spelt('log_weights')}."
         )
     groups = groups | {"posterior": posterior.drop_vars(name, errors="ignore")}
     if name == DRAW_WEIGHT and name in stats.data_vars:
@@ -141,8 +151,8 @@ def _without_burn_in(groups: Groups, burn_in: float) -> Groups:
     dropped = np.floor(burn_in * lengths + 1e-9) if burn_in < 1 else np.full(len(lengths), burn_in)
     if (dropped >= lengths).any():
         raise ValueError(
-            f"`burn_in` of {burn_in} leaves no draws in a chain of {lengths.min():.0f} steps. "
-            "Give a smaller count, or a share under 1."
+            f"{spelt('burn_in')} of {burn_in:.15g} leaves no draws in a chain of "
+            f"{lengths.min():.0f} steps. Give a smaller count, or a share under 1."
         )
     beyond = pd.Series(steps).groupby(chain).cumsum().to_numpy() - dropped[chain]
     kept = (beyond > 0).reshape(shape)
@@ -166,7 +176,7 @@ def _cut(
         if along not in group.indexes or not group.indexes[along].isin(posterior[along]).all():
             raise ValueError(
                 f"A group has {group.sizes[along]} draws and the posterior "
-                f"{posterior.sizes[along]}, so `burn_in` cannot be dropped from both. Select "
+                f"{posterior.sizes[along]}, so a burn-in cannot be dropped from both. Select "
                 "the draws yourself."
             )
         late = posterior[along].values[rows.all(axis=0)]
@@ -185,44 +195,3 @@ def _cut(
         ranks = np.argsort(np.argsort(row.values, axis=None)).reshape(row.shape)
         group = group.assign_coords({FRAME_ROW: row.copy(data=ranks)})
     return group
-
-
-def _regrouped(
-    groups: Groups, named: Mapping[str, str | Sequence[str] | Mapping[str, str]]
-) -> Groups:
-    posterior, moved, gone = groups["posterior"], dict[str, xr.Dataset](), set[str]()
-    for group, names in named.items():
-        if group in groups:
-            raise ValueError(f"The trace has a group {group!r} already. Leave `{group}` out.")
-        names = [names] if isinstance(names, str) else names
-        present = names if isinstance(names, Mapping) else {name: name for name in names}
-        for name in present.values():
-            if name not in posterior.data_vars:
-                raise unknown(f"variable in `{group}`:", name, posterior.data_vars)
-        gone |= set(present.values())
-        own = {new: _renamed(posterior[old], new) for new, old in present.items()}
-        moved[group] = xr.Dataset(own, attrs=posterior.attrs)
-    if {"log_likelihood", "posterior_predictive"} <= moved.keys():
-        moved["log_likelihood"] = _paired(moved["log_likelihood"], moved["posterior_predictive"])
-    posterior = posterior.drop_vars(gone)
-    used = {dim for variable in posterior.data_vars.values() for dim in variable.dims}
-    unused = [dim for dim in posterior.dims if dim not in used]
-    return groups | moved | {"posterior": posterior.drop_dims(unused)}
-
-
-def _renamed(variable: xr.DataArray, name: Hashable) -> xr.DataArray:
-    """Dims that are named after the variable follow its name."""
-    stem = f"{variable.name}_dim_"
-    own = [str(dim) for dim in variable.dims if str(dim).startswith(stem) and name != variable.name]
-    return variable.rename({dim: f"{name}_dim_{dim.removeprefix(stem)}" for dim in own})
-
-
-def _paired(log_likelihood: xr.Dataset, predictive: xr.Dataset) -> xr.Dataset:
-    """A model's only outcome and its log likelihood share a name, as leave-one-out needs."""
-    if len(log_likelihood.data_vars) != 1 or len(predictive.data_vars) != 1:
-        return log_likelihood
-    (pointwise,), (outcome,) = log_likelihood.data_vars.values(), predictive.data_vars.values()
-    renamed = _renamed(pointwise, outcome.name)
-    if renamed.sizes != outcome.sizes:
-        return log_likelihood
-    return xr.Dataset({outcome.name: renamed}, attrs=log_likelihood.attrs)

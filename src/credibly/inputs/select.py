@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from ..marginals.laws import Law
-from ..messages import choice, listed, spelt, unknown, warn
+from ..messages import UnknownNameError, choice, listed, spelt, unknown, warn
 from .carried import carried_by
 from .containers import Labelled, as_trace, is_trace, names_in, unpack
 from .frames import chain_order
@@ -27,7 +27,7 @@ _USUAL_SAMPLE_DIMS = ("chain", "draw", "sample")
 def select(data: Data, *, quiet: bool = False, **options: Unpack[Options]) -> Selection:
     """With `quiet`, unusable variables are left out without a word, even if none remain."""
     data = as_trace(data)
-    parts, single = unpack(data, options.get("group"))
+    parts, single = unpack(data, options.get("group"), options.get("dim"))
     known = names_in(parts)
     chosen, named = choose_names(known, options.get("var_names"), options.get("filter_vars"))
     if isinstance(options.get("weights"), str):
@@ -76,6 +76,12 @@ def choose_names(
             search = re.compile(pattern if style == "regex" else re.escape(pattern)).search
             return [name for name in known if search(str(name))]
         if pattern not in exact:
+            variable, bracket, _ = str(pattern).partition("[")
+            if bracket and variable in exact:
+                raise UnknownNameError(
+                    f"{pattern!r} is a row of the variable {variable!r}. Name the variable, and "
+                    f"choose its rows with {spelt('coords')}."
+                )
             raise unknown("variable", pattern, known)
         return [pattern]
 
@@ -191,7 +197,7 @@ def _chains(
         return None, (int(np.prod(sizes[1:])),) * sizes[0]
     chain, draw = (
         found.values if found is not None and found.dims == sample_dims else None
-        for found in map(dataset.variables.get, ("chain", "draw"))
+        for found in map(dataset.coords.variables.get, ("chain", "draw"))
     )
     return chain_order(None if sample_dims == ("chain",) else chain, draw, int(np.prod(sizes)))
 

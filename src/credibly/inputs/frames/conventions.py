@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ...messages import listed, unknown
+from ...messages import OPTIONS, listed, spelt, unknown
 from ..reserved import DRAW_WEIGHT
 from .columns import is_numeric, values_of
 
@@ -52,6 +52,13 @@ class Roles:
         return {name for name in (self.chain, self.counter, *self.ignored) if name is not None}
 
 
+def remedy(keyword: str, value: str | Literal[False] = "...") -> str:
+    """How to settle what a column means, in Python or on the command line."""
+    if keyword in OPTIONS.get():
+        return spelt(keyword, None if value == "..." else value or "none")
+    return f"{keyword}={value if value == '...' else repr(value)} in cr.from_table or cr.load"
+
+
 def bare(name: str) -> str:
     folded = name.casefold()
     return "unnamed" if _UNNAMED.fullmatch(folded) else folded.removeprefix(".").removesuffix("__")
@@ -80,7 +87,7 @@ def find_roles(
 ) -> Roles:
     for keyword, name in (("chain", chain), ("draw", draw), ("weights", weights)):
         if name and name not in frame.columns:
-            raise unknown(f"column for `{keyword}`:", name, frame.columns)
+            raise unknown(f"column for {spelt(keyword)}:", name, frame.columns)
     names = [name for name in frame.columns.tolist() if name not in (chain, draw, weights)]
     found, roles = candidates(names), Roles()
     # tidybayes leaves .chain empty, and a trailing delimiter leaves a column without a name.
@@ -115,7 +122,7 @@ def _find_weights(names: list[str], roles: Roles) -> None:
     if found[1:]:
         raise ValueError(
             f"The columns {listed(name for name, _ in found)} all hold weights. Name the one "
-            "that applies with `weights` or `log_weights`, as in cr.from_table(table, weights=...)."
+            f"that applies with {spelt('log_weights')} or {remedy('weights')}."
         )
     if found:
         roles.weights, roles.log_weights = found[0]
@@ -151,8 +158,8 @@ def _chain(
             return name
         raise ValueError(
             f"The column {name!r} holds whole numbers in no order, and no column counts the "
-            f"draws. If it names the chains, give `chain`={name!r} to cr.from_table or cr.load; "
-            "if it is a parameter, give chain=False."
+            f"draws. If it names the chains, give {remedy('chain', name)}; if it is a "
+            f"parameter, {remedy('chain', False)}."
         )
     return None
 
@@ -181,6 +188,8 @@ def _find_counters(
     ]
     if draw:
         roles.counter = draw
+    elif roles.variable == "variable" and "draw" in strong:
+        roles.counter, strong = "draw", []  # As `tidy` writes it: any other is a dim.
     elif strong[1:]:
         roles.counter = max(strong, key=lambda name: _distinct(frame[name], chain))
     elif strong or weak:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...messages import listed
+from ...messages import listed, spelt
 from .columns import is_numeric, values_of
-from .conventions import Roles, is_marked
+from .conventions import Roles, is_marked, remedy
 from .draws import Draws, crossed, first_rows
-from .variables import Quantity, from_cells
+from .variables import Parameter, from_cells
 
 #: Rows of draws, each with its column's name.
 Blocks = list[tuple[list[str], np.ndarray]]
@@ -95,20 +95,24 @@ def find_dims(
     return {name: chosen[name] for name in frame.columns if name in chosen}
 
 
-def long_quantities(
+def long_parameters(
     frame: pd.DataFrame, names: list[str], dims: dict[str, Labels], roles: Roles, draws: Draws
-) -> tuple[list[Quantity], Blocks, list[str]]:
+) -> tuple[list[Parameter], Blocks, list[str]]:
     """The variables that have dims, the draws of those that have none, and the order of all."""
     cells, count = cells_of(list(dims.values()), len(frame))
-    if not names or not _tells_apart(cells, count, draws):
-        raise _unexplained(frame, list(dims) if names else [], roles, cells, count, draws)
+    if not _tells_apart(cells, count, draws):
+        raise _unexplained(frame, list(dims), roles, cells, count, draws)
+    if not names:
+        raise ValueError(
+            f"The table has no column of draws: {listed(dims)} only label its rows. Add the values."
+        )
     first = first_rows(cells, count)
     of_cell = {dim: Labels(column.codes[first], column.labels) for dim, column in dims.items()}
     place = cells * len(draws) + draws.of_row
-    found: list[Quantity] = []
+    found: list[Parameter] = []
     for name in names:
         if name != roles.value and len(names) > 1 and is_per_draw(frame[name], draws):
-            found.append(Quantity(name, values_of(frame[name])[draws.first_row]))
+            found.append(Parameter(name, values_of(frame[name])[draws.first_row]))
             continue
         if name == roles.weights:
             raise ValueError(
@@ -122,19 +126,19 @@ def long_quantities(
             found += _by_variable(values, of_cell, str(roles.variable), from_tidy)
         else:
             found.append(_on_own_dims(name, values, of_cell, alone=len(names) == 1))
-    if (order := pd.Index([quantity.name for quantity in found])).has_duplicates:
+    if (order := pd.Index([parameter.name for parameter in found])).has_duplicates:
         raise ValueError(
             f"{order[order.duplicated()][0]!r} is both a column and a label in "
             f"{roles.variable!r}. Give each parameter its own name."
         )
     scalars = [([q.name], q.values[None]) for q in found if not q.labels]
-    return [quantity for quantity in found if quantity.labels], scalars, order.tolist()
+    return [parameter for parameter in found if parameter.labels], scalars, order.tolist()
 
 
 def _spread(values: np.ndarray, place: np.ndarray, cells: int, draws: int) -> np.ndarray:
     """The values as (cells, draws), with NaN where the table has no row."""
-    if values.dtype == object:
-        values = pd.Series(values).infer_objects().to_numpy()
+    if values.dtype == object and not any(isinstance(value, str) for value in values):
+        values = pd.Series(values).astype(float).to_numpy()  # Booleans among numbers.
     if len(values) == cells * draws:
         spread = np.empty(len(values), values.dtype)
     else:
@@ -145,7 +149,7 @@ def _spread(values: np.ndarray, place: np.ndarray, cells: int, draws: int) -> np
 
 def _by_variable(
     values: np.ndarray, of_cell: dict[str, Labels], variable: str, from_tidy: bool
-) -> list[Quantity]:
+) -> list[Parameter]:
     codes, names = of_cell[variable]
     if codes.min() < 0:
         raise ValueError(f"The column {variable!r} has an empty cell. Name each row's variable.")
@@ -179,7 +183,7 @@ def _cell_labels(column: Labels, cells: np.ndarray) -> pd.Index:
 
 def _on_own_dims(
     name: str, values: np.ndarray, of_cell: dict[str, Labels], alone: bool
-) -> Quantity:
+) -> Parameter:
     """Variables that share a table are repeated along each other's dims. That is undone."""
     every = np.arange(len(values))
     kept, rows = dict(of_cell), every
@@ -199,14 +203,16 @@ def _unexplained(
     if _is_sparse(count, draws):
         return ValueError(
             f"Most labels in {listed(dims)} have no row in most draws. Give every parameter the "
-            f"same draws; if {roles.counter!r} does not count the draws, give draw=False."
+            f"same draws. If no column counts the draws, give {remedy('draw', False)}."
         )
-    row = pd.Series(crossed(draws.of_row, cells if dims else cells * 0)[0]).duplicated().argmax()
+    row = pd.Series(crossed(draws.of_row, cells)[0]).duplicated().argmax()
     keys = [name for name in (roles.chain, roles.counter, *dims) if name is not None]
     which = ", ".join(f"{name} {frame[name].iloc[row]}" for name in keys)
-    counter = f"if {roles.counter!r} is a parameter, give draw=False; "
-    return ValueError(
-        f"Several rows have {which}, and no column tells them apart. With cr.from_table or "
-        "cr.load, name the column of chains with `chain`, or those that label the parameters "
-        f"with `dims`; {'' if is_marked(str(roles.counter)) else counter}or drop the repeated rows."
+    advice = (
+        f"Several rows have {which}, and no column tells them apart. Name the column of chains "
+        f"with {remedy('chain')}, or those that label the parameters with {spelt('dims')}, or "
+        "drop the repeated rows."
     )
+    if roles.counter is not None and not is_marked(roles.counter):
+        advice += f" If {roles.counter!r} is a parameter, give {remedy('draw', False)}."
+    return ValueError(advice)

@@ -7,20 +7,18 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ...messages import listed, unknown, warn
+from ...messages import listed, spelt, unknown, warn
 from ..arrays import labelled_arrays
 from ..reserved import FRAME_LABEL, FRAME_ROW
 from ..runs import Reading, as_tree, check_keywords, prepared
-from .columns import IN_GROUP, Table, as_pandas, flattened, index_labels, is_numeric, is_table
+from .columns import Table, as_pandas, flattened, index_labels, is_numeric, is_table
 from .columns import rows_of as columns_as_rows
-from .conventions import Roles, candidates, find_roles
+from .conventions import Roles, candidates, find_roles, remedy
 from .draws import Draws, find_draws
-from .long import cells_of, find_dims, labels_in, long_quantities
-from .samplers import is_stan_stat, refuse_diagnostic_file, sampler_stat, warmup_rows
-from .variables import Quantity, gathered
-
-#: Columns that only one of Stan's approximations writes.
-_METHODS = {"lp_approx": "pathfinder", "log_g": "variational", "log_q": "laplace"}
+from .groups import as_groups
+from .long import cells_of, find_dims, labels_in, long_parameters
+from .samplers import is_stan_stat, refuse_diagnostic_file, warmup_rows
+from .variables import Parameter, gathered
 
 
 def from_table(
@@ -52,6 +50,8 @@ def from_table(
     log_likelihood, log_prior, posterior_predictive, predictions, prior : str, list or dict
         Variables to move to that group, such as `log_likelihood="log_lik"`. A dict renames
         them as well: `{"y": "y_rep"}`.
+    observed_data : dict of arrays, optional
+        The fitted outcomes of each variable in `posterior_predictive`, in the model's order.
 
     Returns
     -------
@@ -96,13 +96,13 @@ def table_groups(
     roles = find_roles(frame, levels, reading.get("chain"), reading.get("draw"), weights)
     if files is not None:
         frame = _with_chains_of_files(frame, files[frame.index], roles)
-    quantities, draws = _quantities(frame, levels, roles, reading.get("dims"))
+    parameters, draws = _parameters(frame, levels, roles, reading.get("dims"))
     along = {FRAME_ROW: draws.first_row}
     if len(draws) < len(frame):
         along[FRAME_ROW] = np.argsort(np.argsort(draws.first_row))
     elif (labels := index_labels(index)) is not None:
         along[FRAME_LABEL] = labels[draws.first_row]
-    groups = _groups(quantities, draws, along, roles.weights)
+    groups = as_groups(parameters, draws, along, roles.weights)
     if weights is None and roles.weights is not None:
         reading = reading.copy()
         reading["log_weights" if roles.log_weights else "weights"] = roles.weights
@@ -135,9 +135,9 @@ def _with_chains_of_files(frame: pd.DataFrame, files: np.ndarray, roles: Roles) 
     return pd.concat([frame, pd.Series(files, frame.index, name=roles.chain)], axis=1)
 
 
-def _quantities(
+def _parameters(
     frame: pd.DataFrame, levels: list[str], roles: Roles, stated: str | Sequence[str] | None
-) -> tuple[list[Quantity], Draws]:
+) -> tuple[list[Parameter], Draws]:
     taken = roles.bookkeeping
     names = [name for name in frame.columns.tolist() if name not in taken]
     dims = None
@@ -145,7 +145,7 @@ def _quantities(
         stated = [stated] if isinstance(stated, str) else list(stated)
         for name in stated:
             if name not in frame.columns:
-                raise unknown("column in `dims`:", name, names)
+                raise unknown(f"column in {spelt('dims')}:", name, names)
         if not stated:
             roles.variable = roles.value = None
     elif roles.counter is None:
@@ -173,13 +173,13 @@ def _quantities(
         if name == roles.value
         or (name not in dims and name not in levels and is_numeric(frame[name].dtype))
     ]
-    arrays, blocks, order = long_quantities(frame, names, dims, roles, draws)
+    arrays, blocks, order = long_parameters(frame, names, dims, roles, draws)
     scalars = [name for own, _ in blocks for name in own]
-    quantities = arrays + gathered(blocks, scalars, any(map(is_stan_stat, scalars)))
+    parameters = arrays + gathered(blocks, scalars, any(map(is_stan_stat, scalars)))
     place = {name: i for i, name in enumerate(order)}
     for name, i in list(place.items()):
         place.setdefault(name.partition("[")[0], i)
-    return sorted(quantities, key=lambda q: place.get(q.name, len(order))), draws
+    return sorted(parameters, key=lambda q: place.get(q.name, len(order))), draws
 
 
 def _labels_without_counter(
@@ -192,8 +192,8 @@ def _labels_without_counter(
         if doubtful := [name for name in rest if is_numeric(frame[name].dtype)]:
             raise ValueError(
                 f"No column counts the draws, so it is unclear what {listed(doubtful)} holds. "
-                "With cr.from_table or cr.load, name the counter with `draw`, or the columns "
-                "that label the parameters with `dims`."
+                f"Name the counter with {spelt('draw')}, or the columns that label the "
+                f"parameters with {remedy('dims')}."
             )
         return rest
     dtypes = dict(zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True))
@@ -202,59 +202,10 @@ def _labels_without_counter(
         if 1 < frame[name].nunique() <= len(frame) / 2:
             raise ValueError(
                 f"The column {name!r} repeats its labels, and no column counts the draws. If "
-                f"each label is a parameter, give `dims`={name!r} to cr.from_table or cr.load; "
+                f"each label is a parameter, give {remedy('dims', name)}; "
                 "if the rows are all draws of one parameter, leave that column out."
             )
     return []
-
-
-def _groups(
-    quantities: list[Quantity], draws: Draws, along: dict[str, np.ndarray], weights: str | None
-) -> dict[str, xr.Dataset]:
-    members: dict[str, dict[str, Quantity]] = {"posterior": {}}
-    cobaya = any(quantity.name.casefold() == "minuslogpost" for quantity in quantities)
-    for quantity in quantities:
-        group, _, name = quantity.name.rpartition(IN_GROUP)
-        if quantity.name == weights:
-            group = "sample_stats"
-        elif not quantity.labels and (stat := sampler_stat(name, quantity.values, cobaya)):
-            group, name, quantity.values = "sample_stats", *stat
-        members.setdefault(group or "posterior", {})[name] = quantity
-    sizes, coords = draws.layout({name for own in members.values() for name in own})
-    shape = tuple(sizes.values())
-    rows = {name: xr.Variable(sizes, values.reshape(shape)) for name, values in along.items()}
-    attrs: dict[str, Any] = {"sample_dims": list(sizes)} if "draw_" in sizes else {}
-    for stat_name in members.get("sample_stats", {}).keys() & _METHODS.keys():
-        attrs["inference_method"] = _METHODS[stat_name]
-    return {
-        group: _dataset(own, sizes, coords | rows if group == "posterior" else coords, attrs)
-        for group, own in members.items()
-    }
-
-
-def _dataset(
-    quantities: dict[str, Quantity],
-    sizes: dict[str, int],
-    coords: dict[str, xr.Variable],
-    attrs: dict[str, Any],
-) -> xr.Dataset:
-    sample_dims, shape = tuple(sizes), tuple(sizes.values())
-    variables, indexes = {}, dict[str, pd.Index]()
-    for name, quantity in quantities.items():
-        dims, values = [], quantity.values
-        for dim, labels in quantity.labels.items():
-            # tidybayes calls every index i, whatever its length.
-            shared = dim not in indexes or indexes[dim].equals(labels)
-            free = dim not in quantities and dim not in (*sizes, *coords)
-            dims.append(dim if shared and free else f"{name}_{dim}")
-            indexes[dims[-1]] = labels.rename(None)
-        if dims:
-            values = np.moveaxis(values, -1, 0)
-        values = values.reshape(shape + values.shape[1:])
-        fast = is_numeric(values.dtype)
-        variables[name] = xr.Variable((*sample_dims, *dims), values, fastpath=fast)
-    labels_by_dim = {dim: (dim, np.asarray(index)) for dim, index in indexes.items()}
-    return xr.Dataset(variables, {**coords, **labels_by_dim}, attrs)
 
 
 def _warn_of_warmup(groups: dict[str, xr.Dataset]) -> None:
@@ -265,5 +216,5 @@ def _warn_of_warmup(groups: dict[str, xr.Dataset]) -> None:
     if rows := max(map(warmup_rows, chains)):
         warn(
             f"The step size changes over the first {rows} draws of a chain, so they are Stan's "
-            "warm-up. Drop them with `burn_in` in cr.from_table, or give cr.load Stan's own files."
+            f"warm-up. Drop them with {remedy('burn_in')}, or load Stan's own files."
         )

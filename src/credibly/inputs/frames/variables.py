@@ -18,7 +18,7 @@ _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}")
 
 
 @dataclass
-class Quantity:
+class Parameter:
     """One variable of a table."""
 
     name: str
@@ -26,19 +26,19 @@ class Quantity:
     labels: dict[str, pd.Index] = field(default_factory=dict)
 
 
-def from_cells(name: str, values: np.ndarray, cells: dict[str, pd.Index]) -> Quantity:
+def from_cells(name: str, values: np.ndarray, cells: dict[str, pd.Index]) -> Parameter:
     """`values` has a row for each cell, and `cells` has each row's label along each dim."""
     if not cells:
-        return Quantity(name, values[0])
+        return Parameter(name, values[0])
     coded = {dim: labels.factorize() for dim, labels in cells.items()}
     shape = [len(labels) for _, labels in coded.values()]
     if math.prod(shape) != len(values):
         # A triangle, or nested labels: the cells that exist stand along one dim.
         joined = pd.Index(texts(pd.MultiIndex.from_arrays(list(cells.values()))))
-        return Quantity(name, values, {f"{name.rpartition(IN_GROUP)[2]}_dim_0": joined})
+        return Parameter(name, values, {f"{name.rpartition(IN_GROUP)[2]}_dim_0": joined})
     place = np.ravel_multi_index([codes for codes, _ in coded.values()], shape)
     values = _in_order(values, np.argsort(place)).reshape(*shape, -1)
-    return Quantity(name, values, {dim: labels for dim, (_, labels) in coded.items()})
+    return Parameter(name, values, {dim: labels for dim, (_, labels) in coded.items()})
 
 
 def _in_order(values: np.ndarray, rows: Sequence[int] | np.ndarray) -> np.ndarray:
@@ -60,7 +60,7 @@ def typed(labels: Sequence[str]) -> pd.Index:
 
 def gathered(
     blocks: Iterable[tuple[list[str], np.ndarray]], order: Sequence[str], dotted: bool
-) -> list[Quantity]:
+) -> list[Parameter]:
     """The variables among named rows of draws. In a `dotted` table, b.1 stands for b[1]."""
     where = {name: (values, row) for names, values in blocks for row, name in enumerate(names)}
     members: dict[str, dict[str, str]] = {}
@@ -76,13 +76,13 @@ def gathered(
     for base, indices in members.items():
         if base in where:
             values, row = where[base]
-            found.append(Quantity(base, values[row]))
+            found.append(Parameter(base, values[row]))
         else:
             found.append(_indexed(base, indices, [where[name] for name in indices]))
     return found
 
 
-def _indexed(name: str, indices: dict[str, str], rows: list[tuple[np.ndarray, int]]) -> Quantity:
+def _indexed(name: str, indices: dict[str, str], rows: list[tuple[np.ndarray, int]]) -> Parameter:
     parts = [[part.strip() for part in index.split(",")] for index in indices.values()]
     if len(set(map(len, parts))) > 1:
         parts = [[index] for index in indices.values()]  # The commas belong to the labels.
