@@ -173,7 +173,10 @@ def _cut(
     along, rows = dims[-1], kept.reshape(-1, kept.shape[-1])
     if group.sizes[along] != posterior.sizes[along]:
         # Predictions for every tenth draw, say: their labels show which are early.
-        if along not in group.indexes or not group.indexes[along].isin(posterior[along]).all():
+        if (
+            along not in group.indexes
+            or not group.indexes[along].isin(posterior[along].values).all()
+        ):
             raise ValueError(
                 f"A group has {group.sizes[along]} draws and the posterior "
                 f"{posterior.sizes[along]}, so a burn-in cannot be dropped from both. Select "
