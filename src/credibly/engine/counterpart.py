@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..inputs.labels import matched
+from ..inputs.labels import index_of, matched
 from ..inputs.options import Options
 from ..inputs.select import select
 from ..inputs.source import Selection, Source
@@ -86,6 +86,12 @@ def _rows_in(twin: Source, source: Source) -> np.ndarray | None:
         return np.zeros(source.size, int)
     if not set(twin.dims) <= set(source.dims):
         return None
+    if twin.dims == source.dims and all(
+        index_of(twin.dataset, dim).equals(index_of(own, dim))
+        for dim in twin.dims
+        for own in (source.dataset, source.whole)
+    ):
+        return np.arange(source.size)
     labels = {dim: twin.dataset[dim] for dim in twin.dims if dim in twin.dataset.coords}
     numbers = xr.DataArray(np.arange(twin.size).reshape(twin.shape), dims=twin.dims)
     try:

@@ -36,6 +36,7 @@ _DEPTH_FLAGS = (AT_MAX_DEPTH, "reached_max_tree_depth", "maxdepth_reached")
 #: The default of Stan, PyMC, NumPyro and nutpie alike.
 _USUAL_MAX_DEPTH = 10
 BEFORE_DATA = ("prior", "prior_predictive")
+_MOST_NAMED = 8
 _NOTHING = xr.Dataset()
 
 
@@ -65,7 +66,7 @@ class Run:
     weighted: bool = False
     divergences: int | None = None
     at_max_depth: int | None = None
-    #: Each observed variable, then its number of values.
+    #: Each observed variable, then its number of values. Many are counted together.
     observed: tuple[Any, ...] = ()
 
     @property
@@ -143,6 +144,9 @@ def _sampler(selection: Selection, source: Source) -> Run:
         timed = "sampling_time" in attrs or "tuning_steps" in attrs
         chained &= timed or source.whole.sizes.get("chain", 1) > 1
     observed = {} if before_data else _group(selection, "observed_data").data_vars.variables
+    sizes = {str(name): own.size for name, own in observed.items()}
+    if len(sizes) > _MOST_NAMED:
+        sizes = {f"{len(sizes):,} variables": sum(sizes.values())}
     return Run(
         group=selection.group or "",
         library=library,
@@ -154,7 +158,7 @@ def _sampler(selection: Selection, source: Source) -> Run:
         tuning=int(attrs["tuning_steps"]) if "tuning_steps" in attrs and chained else None,
         burn_in=tuple(np.ravel(attrs.get("burn_in", ())).astype(int).tolist()),
         thinning=int(attrs.get("thin", 1)),
-        observed=tuple(x for name, own in observed.items() for x in (str(name), own.size)),
+        observed=tuple(part for pair in sizes.items() for part in pair),
     )
 
 

@@ -2,21 +2,27 @@
 
 from typing import Any, Unpack
 
+import numpy as np
+
+from ..engine.evaluate import Columns
+from ..engine.mapper import LIGHT_BLOCK, least_draws, map_rows
+from ..inputs.arguments import levels
 from ..inputs.containers import groups_of
 from ..inputs.options import DEFAULT_PROB, Options, takes_options
 from ..inputs.select import select
 from ..inputs.source import Selection
 from ..inputs.types import Data, Kind, Levels, Result, Seed
+from ..marginals.base import Marginal
 from ..marginals.kinds import PLAIN_KINDS
-from ..measures.interval import interval_kind
+from ..measures.interval import interval_kind, limits_of
 from ..messages import choice
 from ..models.conjugate import Conjugate
 from ..results.account import Account, account_of
-from ..results.labelling import along_statistic
+from ..results.labelling import relabel
+from ..results.notes import health
 from ..stats.intervals import interval
-from .likelihood import Likelihood, Simulator, moments_of
-
-_REPLICATES = 20
+from .likelihood import Likelihood, Simulator
+from .variance import split_variance
 
 
 def predictive_options(data: Data, options: Options) -> Options:
@@ -87,7 +93,7 @@ def predictive_interval(
     if likelihood is None:
         return interval(_predictive(data, n_new, options), prob, kind, predictive)
     simulator = Simulator(data, likelihood, n_new, rng, options)
-    outcomes = simulator.select(simulator.outcomes())
+    outcomes = simulator.select(simulator.simulate())
     return interval(outcomes, prob, kind, lambda own: predictive(simulator.amended(own)))
 
 
@@ -122,24 +128,39 @@ def predictive_spread(
     kind = choice("`kind`", kind, PLAIN_KINDS)
     if likelihood is not None:
         simulator = Simulator(data, likelihood, n_new, rng, options)
-        first, variance, noise = simulator.variances(_REPLICATES)
-        whole, plugged = simulator.select(first), simulator.select(simulator.outcomes(plug_in=True))
+        split = split_variance(simulator)
+        whole, plugged = simulator.select(split.outcomes), simulator.select(split.plug_in)
+        parameters, noise = (
+            np.concatenate([source.per_row(part[source.name]) for source in whole])
+            for part in (split.parameters, split.noise)
+        )
+        variance = parameters + noise
     elif isinstance(data, Conjugate):
         if options:
             raise ValueError("A conjugate model's spread takes no options: select from the result.")
         whole, plugged = select(data.predictive(n_new)), select(data.plug_in(n_new))
-        variance, noise = moments_of(whole)[1] ** 2, data.noise_variance(n_new)
+        variance = map_rows(whole, lambda marginal: {"sd": marginal.moments()[1]})["sd"] ** 2
+        noise = whole.sources[0].per_row(data.noise_variance(n_new).variable)
+        parameters = (variance - noise).clip(min=0)
     else:
         raise ValueError(
             "Stored predictions cannot be split into parameters and noise. Give "
             "likelihood=lambda draws, rng: ..., or a conjugate model."
         )
-    parameters = (variance - noise).clip(min=0)
-    limits = interval(whole, prob, kind), interval(plugged, prob, kind)
-    columns = [own.isel(ci_bound=end, drop=True) for own in limits for end in (0, 1)]
-    columns += [variance, parameters, noise, parameters / variance]
+    level = levels(prob)
+
+    def statistic(marginal: Marginal) -> Columns:
+        return {"limits": limits_of(marginal, level, kind)[:, :, 0]}
+
+    found = map_rows(whole, statistic, enough=least_draws(level), block_values=LIGHT_BLOCK)
+    plug_in = map_rows(plugged, statistic, quiet=True, block_values=LIGHT_BLOCK)["limits"]
+    with np.errstate(invalid="ignore"):
+        parts = np.stack([variance, parameters, noise, parameters / variance], axis=-1)
+    values = np.concatenate(
+        [found["limits"], plug_in, parts[:, None].repeat(level.size, 1)], axis=-1
+    )
     names = ["lower", "upper", "plug_in_lower", "plug_in_upper"]
     names += ["variance", "parameter_variance", "noise_variance", "parameter_share"]
-    account = account_of(whole, "predictive_spread", ci_kind=kind)
+    account = account_of(whole, "predictive_spread", health(found, level), ci_kind=kind)
     account = account if likelihood is None else simulator.amended(account)
-    return account.on_variables(along_statistic(dict(zip(names, columns, strict=True))))
+    return relabel(whole, values, {"statistic": names}, prob=level, account=account)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
+from ..engine.evaluate import Columns
 from ..engine.joint import Joint
 from ..engine.mapper import map_rows
 from ..inputs.options import Options
@@ -14,20 +16,14 @@ from ..inputs.run import BEFORE_DATA
 from ..inputs.select import select
 from ..inputs.source import Selection
 from ..inputs.types import Result
+from ..marginals.base import Marginal
+from ..marginals.draws import Draws
 from ..results.account import Account
-from ..results.labelling import relabel
 
 Likelihood = Callable[[Any, np.random.Generator], Any]
 
 MOST_NEW = 100_000
 _OUTCOME = "y"
-
-
-def moments_of(selection: Selection) -> tuple[Result, Result]:
-    found = map_rows(selection, lambda m: {"both": np.stack(m.moments(), axis=1)}, quiet=True)[
-        "both"
-    ]
-    return relabel(selection, found[:, 0]), relabel(selection, found[:, 1])
 
 
 class Simulator:
@@ -53,13 +49,21 @@ class Simulator:
         self.sample_dims = self.posterior.sources[0].sample_dims or tuple(self.joint.sizes)
         draws = self.joint.labelled({s.name: self.joint.values(s) for s in self.posterior})
         self.draws = draws.transpose(*self.sample_dims, ...).compute()
+        self._labels, self._named = self.draws.coords.to_dataset(), False
+        #: An outcome in a plain array takes the dims of the first variable of its shape.
+        self._dims_by_shape = {
+            own.shape: own.dims for own in reversed(list(self.draws.data_vars.variables.values()))
+        }
         self.options: Any = of_outcome | {
             "dim": self.sample_dims,
             "skipna": options.get("skipna", False),
         }
 
-    def select(self, outcomes: Result) -> Selection:
-        return select(outcomes, **self.options)
+    def select(self, outcomes: Mapping[Hashable, xr.Variable]) -> Selection:
+        used = {dim for variable in outcomes.values() for dim in variable.dims}
+        gone = [name for name, own in self._labels.variables.items() if set(own.dims) - used]
+        data = xr.Dataset(outcomes, self._labels.drop_vars(gone).coords)
+        return select(data if self._named else data[_OUTCOME], **self.options)
 
     def amended(self, account: Account) -> Account:
         """The outcomes' account, which speaks of the draws that they were simulated from."""
@@ -68,74 +72,71 @@ class Simulator:
         n_new = None if self.n_new == 1 else self.n_new
         return replace(account, run=self.joint.run).but(account.kind, group=before, n_new=n_new)
 
-    def outcomes(self, plug_in: bool = False) -> Result:
-        draws = self._at_the_estimate() if plug_in else self.draws
-        # The likelihood must not be able to change the caller's draws.
-        views = {name: values.values.view() for name, values in draws.items()}
-        for view in views.values():
-            view.flags.writeable = False
-        draws = draws.copy(data=views)
-        given = draws[self.posterior.sources[0].name] if self.posterior.single else draws
-        first = self.likelihood(given, self.rng)
-        named = isinstance(first, Mapping)
-        outcomes = dict(first) if named else {_OUTCOME: first}
-        totals = {name: np.array(values, float) for name, values in outcomes.items()}
+    def simulate(
+        self, plug_in: bool = False, rng: np.random.Generator | None = None
+    ) -> dict[Hashable, xr.Variable]:
+        """By the outcome's name. With `plug_in`, every draw is the estimate."""
+        given, rng = self._at_the_estimate if plug_in else self._read_only, rng or self.rng
+        first = self.likelihood(given, rng)
+        self._named = isinstance(first, Mapping)
+        returned = dict(first) if self._named else {_OUTCOME: first}
+        # Copies, since a likelihood may fill one array anew each time.
+        means = {name: np.array(own, float) for name, own in returned.items()}
         for _ in range(self.n_new - 1):
-            again = self.likelihood(given, self.rng)
-            for name, total in totals.items():
-                total += np.asarray(again[name] if named else again)
-        means = xr.Dataset(
-            {
-                name: self._labelled(name, outcomes[name], totals[name] / self.n_new)
-                for name in totals
-            }
-        )
-        return means if named else means[_OUTCOME]
+            again = self.likelihood(given, rng)
+            for name, total in means.items():
+                total += np.asarray(again[name] if self._named else again)
+        if self.n_new > 1:
+            means = {name: total / self.n_new for name, total in means.items()}
+        return {name: self._labelled(name, returned[name], means[name]) for name in means}
 
-    def _labelled(self, name: Hashable, returned: Any, values: np.ndarray) -> xr.DataArray:
-        sizes = tuple(self.draws.sizes[dim] for dim in self.sample_dims)
-        coords = {
-            n: c for n, c in self.draws.coords.items() if set(c.dims) <= set(self.sample_dims)
-        }
+    def _labelled(self, name: Hashable, returned: Any, values: np.ndarray) -> xr.Variable:
         if isinstance(returned, xr.DataArray) and set(self.sample_dims) <= set(returned.dims):
-            return returned.copy(data=values).drop_attrs(deep=False).assign_coords(coords)
-        for variable in self.draws.values():
-            if variable.shape == values.shape:
-                return variable.copy(data=values).drop_attrs(deep=False)
+            self._labels = self._labels.assign_coords(returned.coords)
+            return xr.Variable(returned.dims, values)
+        if values.shape in self._dims_by_shape:
+            return xr.Variable(self._dims_by_shape[values.shape], values)
+        sizes = tuple(self.draws.sizes[dim] for dim in self.sample_dims)
         if values.shape[: len(sizes)] != sizes:
             raise ValueError(
                 f"`likelihood` must return one new observation for each draw, in an array whose "
                 f"shape starts with {sizes}; it returned the shape {values.shape}."
             )
         extra = [f"{name}_dim_{i}" for i in range(values.ndim - len(sizes))]
-        return xr.DataArray(values, coords, (*self.sample_dims, *extra))
+        return xr.Variable((*self.sample_dims, *extra), values)
 
-    def _unchanged(self, values: Result) -> Selection:
-        """The selection of values that are already on their final scale."""
-        return select(values, **self.options | {"transform": None, "circular": ()})
+    def _given(self, values: Mapping[Hashable, np.ndarray]) -> Result:
+        """As read-only views: the likelihood must not be able to change the caller's draws."""
+        variables = self.draws.variables
+        draws = self.draws.copy(
+            data={n: np.broadcast_to(v, variables[n].shape) for n, v in values.items()}
+        )
+        return draws[self.posterior.sources[0].name] if self.posterior.single else draws
 
-    def _at_the_estimate(self) -> xr.Dataset:
-        selection = self._unchanged(self.draws)
-
-        def centre(marginal: Any) -> dict[str, np.ndarray]:
-            median = marginal.quantile([0.5])[:, 0].round()
-            return {"at": np.where(marginal.discrete, median, marginal.moments()[0])}
-
-        at = relabel(selection, map_rows(selection, centre, quiet=True)["at"])
-        return self.draws.map(
-            lambda values: (xr.zeros_like(values) + at[values.name]).astype(values.dtype)
+    @cached_property
+    def _read_only(self) -> Result:
+        return self._given(
+            {name: own.values for name, own in self.draws.data_vars.variables.items()}
         )
 
-    def variances(self, replicates: int) -> tuple[Result, Result, Result]:
-        """One set of outcomes; their variance; and its part that is noise, given the parameters."""
-        if self.options.get("transform") or self.options.get("circular"):
-            raise ValueError("To split the variance, transform inside `likelihood`; no angles.")
-        first = self.outcomes()
-        total, squares = first * 0, first * 0
-        for _ in range(replicates - 1):
-            step = self.outcomes() - first
-            total, squares = total + step, squares + step**2
-        within = (squares - total**2 / replicates) / (replicates - 1)
-        noise: Any = moments_of(self._unchanged(within))[0]
-        between: Any = moments_of(self._unchanged(first + total / replicates))[1] ** 2
-        return first, (between - noise / replicates).clip(min=0) + noise, noise
+    @cached_property
+    def _at_the_estimate(self) -> Result:
+        selection = select(self.draws, **self.options | {"transform": None, "circular": ()})
+
+        def centre(marginal: Marginal) -> Columns:
+            # `moments` would sort the draws.
+            mean = (
+                marginal.rows.mean(axis=1) if isinstance(marginal, Draws) else marginal.moments()[0]
+            )
+            if not marginal.discrete.any():
+                return {"at": mean}
+            return {"at": np.where(marginal.discrete, marginal.quantile([0.5])[:, 0].round(), mean)}
+
+        at, values = map_rows(selection, centre, quiet=True)["at"], {}
+        for source in selection:
+            assert source.variable is not None
+            own = xr.Variable(source.dims, at[source.rows].reshape(source.shape))
+            values[source.name] = own.set_dims(source.variable.dims).values.astype(
+                source.variable.dtype
+            )
+        return self._given(values)

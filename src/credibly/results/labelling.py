@@ -75,11 +75,19 @@ def _refuse_clashes(selection: Selection, coords: xr.Coordinates, new: Mapping[s
 
 
 def along_statistic(columns: Mapping[str, Any]) -> Result:
-    """Results of the same shape, joined along the dim `statistic`."""
+    """Results with the first one's labels, or some of its dims, joined along `statistic`."""
     first = next(iter(columns.values()))
-    parts = [xr.zeros_like(first, dtype=float) + column for column in columns.values()]
-    joined = xr.concat(parts, "statistic", coords="minimal", compat="override", join="exact")
-    return joined.assign_coords(statistic=list(columns)).transpose(..., "statistic")
+
+    def stacked(name: Hashable | None) -> xr.Variable:
+        parts = [own.variable if name is None else own.variables[name] for own in columns.values()]
+        sizes = parts[0].sizes
+        values = np.stack([part.set_dims(sizes).data for part in parts], axis=-1)
+        return xr.Variable((*sizes, "statistic"), values.astype(float, copy=False))
+
+    coords = first.coords.assign(statistic=list(columns))
+    if isinstance(first, xr.DataArray):
+        return xr.DataArray(stacked(None), coords, name=first.name)
+    return xr.Dataset({name: stacked(name) for name in first.data_vars}, coords)
 
 
 def as_text(codes: Any, word: Callable[[int], str], longest: int) -> Any:

@@ -18,6 +18,7 @@ from ..results.account import Account, is_result, read_account
 from ..results.flatten import flattened
 
 MOST_ROWS = 200_000_000
+_VALUES = ("value", DRAW_WEIGHT, DIVERGING, AT_MAX_DEPTH)
 
 
 @takes_options
@@ -127,10 +128,14 @@ def _typed(texts: list[str], kind: str) -> pd.Index:
 
 
 def _nullable(frame: pd.DataFrame) -> pd.DataFrame:
-    """Whole numbers stay whole where other variables leave gaps."""
-    kinds = {"i": "Int64", "u": "Int64", "b": "boolean"}
+    """Labels keep their type where other variables leave gaps."""
+    kinds = {"i": "Int64", "u": "Int64", "b": "boolean", "f": "Float64"}
     return frame.astype(
-        {name: kinds[own.kind] for name, own in frame.dtypes.items() if own.kind in kinds}
+        {
+            name: kinds[own.kind]
+            for name, own in frame.dtypes.items()
+            if own.kind in kinds and name not in _VALUES
+        }
     )
 
 
@@ -138,7 +143,7 @@ def _plain(frame: pd.DataFrame) -> pd.DataFrame:
     full = [
         name
         for name in frame
-        if frame[name].dtype in ("Int64", "boolean") and frame[name].notna().all()
+        if frame[name].dtype in ("Int64", "boolean", "Float64") and frame[name].notna().all()
     ]
     return frame.astype({name: frame[name].dtype.numpy_dtype for name in full})
 
@@ -169,7 +174,7 @@ def _of_draws(selection: Selection) -> pd.DataFrame:
     if len({tuple(own) for own in ordered}) > 1:
         ordered = [_nullable(own) for own in ordered]
     frame = _plain(pd.concat(ordered, ignore_index=True))
-    last = [name for name in ("value", DRAW_WEIGHT, DIVERGING, AT_MAX_DEPTH) if name in frame]
+    last = [name for name in _VALUES if name in frame]
     return frame[[name for name in frame if name not in last] + last]
 
 
@@ -190,7 +195,8 @@ def _draws_of(joint: Joint, source: Source, along_draws: xr.Coordinates) -> pd.D
             columns |= {level: index.get_level_values(level)[places] for level in index.names}
         else:
             columns[dim] = index[places]
-    columns["value"] = spread(joint.values(source))
+    values = spread(joint.values(source))
+    columns["value"] = values.astype(int) if values.dtype == bool else values
     carried = {GRID_WEIGHT: DRAW_WEIGHT} | {
         n: n for n in ("chain", DRAW_WEIGHT, DIVERGING, AT_MAX_DEPTH)
     }
