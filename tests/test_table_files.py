@@ -142,7 +142,7 @@ def test_stans_variables_named_as_groups(stan, write):
     assert trace.log_likelihood["y_rep"].dims == trace.posterior_predictive["y_rep"].dims
     means = cr.sensitivity(trace, powers=(1, 2))["mean"].values.ravel()
     np.testing.assert_allclose(means, y.sum() / np.array([13, 14]), atol=0.03)
-    assert "leave-one-out" in str(cr.table(cr.predictive_coverage(trace, loo=True))).lower()
+    assert cr.predictive_coverage(trace, loo=True).attrs["outcomes"] == "leave-one-out"
 
 
 def test_a_diagnostic_file_is_refused(stan, write):

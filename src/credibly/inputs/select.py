@@ -41,7 +41,8 @@ def select(data: Data, *, quiet: bool = False, **options: Unpack[Options]) -> Se
         elif part[0] in chosen:
             sources[part[0]] = _from_distribution(*part, options)
     coords = options.get("coords") or {}
-    labelled = {name for s in sources.values() for name in (*s.whole.dims, *s.whole.coords)}
+    wholes = {id(source.whole): source.whole for source in sources.values()} if coords else {}
+    labelled = {name for whole in wholes.values() for name in (*whole.dims, *whole.coords)}
     for name in coords:
         if sources and name not in labelled:
             raise unknown(f"dim in {spelt('coords')}:", name, sorted(map(str, labelled)))
@@ -175,8 +176,9 @@ def _from_dataset(
         key = (sample_dims, variable.dtype == np.float32, None if shared else name)
         if key not in treatments:
             order, chains = _chains(dataset, sample_dims)
-            rows = None if own is None else weight_rows(own, dataset, whole, sample_dims, dims)  # type: ignore[arg-type]
-            skipna = options.get("skipna", False)
+            skipna, rows = options.get("skipna", False), None
+            if isinstance(own, xr.DataArray):
+                rows = weight_rows(own, dataset, whole, sample_dims, dims, skipna)
             treatments[key] = Treatment(
                 chains, order, rows, key[1], skipna=skipna, on_grid=on_grid, chained=chained
             )

@@ -113,3 +113,14 @@ def rows_of(frame: pd.DataFrame, names: Sequence[str]) -> list[tuple[list[str], 
         else:
             blocks += [([frame.columns[i]], values_of(frame.iloc[:, i])[None]) for i in own]
     return blocks
+
+
+def ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each value's place among the distinct values, and those in order."""
+    if values.dtype.kind != "i" or values.min() < 0 or values.max() > 2 * len(values):
+        return pd.factorize(values, sort=True)
+    # Small integers need no hashing, and often are their own ranks.
+    present = np.zeros(values.max() + 1, bool)
+    present[values] = True
+    ranks = values if present.all() else (np.cumsum(present) - 1)[values]
+    return ranks.astype(np.intp, copy=False), np.flatnonzero(present)

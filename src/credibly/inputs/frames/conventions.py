@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...messages import OPTIONS, listed, spelt, unknown
 from ..reserved import DRAW_WEIGHT
-from .columns import is_numeric, values_of
+from .columns import is_numeric, ranked, values_of
 
 #: A column's name; False if the table has no such column; None to go by the conventions.
 Choice: TypeAlias = str | Literal[False] | None
@@ -149,8 +149,8 @@ def _chain(
             return name
         if (values := _whole_numbers(column)) is None:
             continue
-        counts = np.bincount(pd.factorize(values)[0])
-        in_runs = np.count_nonzero(np.diff(values)) == len(counts) - 1
+        counts = np.bincount(ranked(values)[0])
+        in_runs = np.count_nonzero(values[1:] != values[:-1]) == len(counts) - 1
         if in_runs or counts.min() == counts.max():
             return name
         counters = [draw] if draw else found["counter"] + found["weak counter"]
@@ -223,7 +223,7 @@ def _counts(column: pd.Series, chain: pd.Series | None, likely: bool) -> bool:
     """
     if (values := _whole_numbers(column)) is None:
         return False
-    codes, distinct = pd.factorize(values, sort=True)
+    codes, distinct = ranked(values)
     if len(distinct) == 1:
         return likely and chain is not None and chain.is_unique
     times, gaps = np.bincount(codes), np.diff(distinct)

@@ -6,7 +6,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from .columns import ranked
 from .conventions import Roles, bare
+
+#: So many rows' numbers stay in the processor's cache.
+_ROWS_AT_ONCE = 2**16
 
 
 def chain_order(
@@ -21,15 +25,23 @@ def chain_order(
 
 
 def crossed(outer: np.ndarray, inner: np.ndarray, sort: bool = False) -> tuple[np.ndarray, int]:
-    """One code for each pair of codes that occurs, and how many there are."""
-    codes, pairs = pd.factorize(outer * (inner.max() + 1) + inner, sort=sort)
+    """A code for each pair of codes that occurs, by first appearance, and how many there are."""
+    least = inner.min()
+    keys = outer * (inner.max() - least + 1)
+    keys += inner
+    keys -= least
+    codes, pairs = ranked(keys)
+    if not sort and (np.diff(first := first_rows(codes, len(pairs))) < 0).any():
+        codes = np.argsort(np.argsort(first))[codes]
     return codes, len(pairs)
 
 
 def first_rows(codes: np.ndarray, count: int) -> np.ndarray:
     """The row in which each code first occurs."""
     first = np.full(count, len(codes))
-    np.minimum.at(first, codes, np.arange(len(codes)))
+    for start in range(0, len(codes), _ROWS_AT_ONCE):
+        part = codes[start : start + _ROWS_AT_ONCE]
+        np.minimum.at(first, part, np.arange(start, start + len(part)))
     return first
 
 
@@ -83,10 +95,10 @@ def find_draws(frame: pd.DataFrame, roles: Roles, cells: np.ndarray | None = Non
     """Without a counter, the rows of a chain are in order: of each of the `cells`, if given."""
     chain = np.zeros(len(frame), np.intp)
     if roles.chain is not None:
-        chain = pd.factorize(frame[roles.chain], sort=True)[0]
+        chain = _ranks(frame[roles.chain])
     counter = roles.counter or (roles.row_number if cells is None else None)
     if counter is not None:
-        step = pd.factorize(frame[counter], sort=True)[0]
+        step = _ranks(frame[counter])
     else:
         step = occurrences(chain if cells is None else crossed(chain, cells)[0])
     of_row, count = crossed(chain, step, sort=True)
@@ -98,6 +110,11 @@ def find_draws(frame: pd.DataFrame, roles: Roles, cells: np.ndarray | None = Non
         None if roles.chain is None else _labels(frame[roles.chain].iloc[first]),
         _labels(frame[roles.counter].iloc[first]) if labelled else None,
     )
+
+
+def _ranks(column: pd.Series) -> np.ndarray:
+    plain = isinstance(column.dtype, np.dtype)
+    return ranked(column.to_numpy())[0] if plain else pd.factorize(column, sort=True)[0]
 
 
 def _labels(column: pd.Series) -> np.ndarray:

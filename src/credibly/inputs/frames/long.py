@@ -39,7 +39,9 @@ def cells_of(columns: Sequence[Labels], rows: int) -> tuple[np.ndarray, int]:
     """A code for each combination of labels, in the order of first appearance."""
     cells, count = np.zeros(rows, np.intp), 1
     for column in columns:
-        cells, count = crossed(cells, column.codes + 1)
+        if len(column.labels) == 1 and column.codes.min() == 0:
+            continue
+        cells, count = crossed(cells, column.codes)
     return cells, count
 
 
@@ -47,7 +49,7 @@ def _tells_apart(cells: np.ndarray, count: int, draws: Draws) -> bool:
     if count * len(draws) < len(cells) or _is_sparse(count, draws):
         return False
     filled = np.zeros(count * len(draws), bool)
-    filled[cells * len(draws) + draws.of_row] = True
+    filled.reshape(count, -1)[cells, draws.of_row] = True
     return np.count_nonzero(filled) == len(cells)
 
 
@@ -74,7 +76,7 @@ def find_dims(
         if not stated and frame[name].iloc[: 4 * most].nunique() > most:
             continue
         column = labels_in(frame[name])
-        times = np.bincount(column.codes + 1)
+        times = np.bincount(column.codes + 1 if column.codes.min() < 0 else column.codes)
         if not len(column.labels) or _is_sparse(len(column.labels), draws):
             continue
         if stated or not (times % len(draws)).any():
@@ -88,7 +90,7 @@ def find_dims(
         kept_anyway = name in levels or (roles.variable is not None and rank < 2)
         if not kept_anyway and _tells_apart(cells, count, draws):
             continue
-        finer, more = crossed(cells, column.codes + 1)
+        finer, more = crossed(cells, column.codes)
         single = len(column.labels) == 1 or column.codes.min() < 0
         if not _is_sparse(more, draws) and (more > count or (kept_anyway and single)):
             chosen[name], cells, count = column, finer, more
@@ -108,7 +110,7 @@ def long_parameters(
         )
     first = first_rows(cells, count)
     of_cell = {dim: Labels(column.codes[first], column.labels) for dim, column in dims.items()}
-    place = cells * len(draws) + draws.of_row
+    place = cells, draws.of_row
     found: list[Parameter] = []
     for name in names:
         if name != roles.value and len(names) > 1 and is_per_draw(frame[name], draws):
@@ -121,7 +123,7 @@ def long_parameters(
             )
         values = _spread(values_of(frame[name]), place, count, len(draws))
         if name == roles.value:
-            in_order = np.count_nonzero(np.diff(draws.of_row) < 0) <= count
+            in_order = np.count_nonzero(draws.of_row[1:] < draws.of_row[:-1]) <= count
             from_tidy = roles.variable == frame.columns[0] == "variable" and in_order
             found += _by_variable(values, of_cell, str(roles.variable), from_tidy)
         else:
@@ -135,7 +137,9 @@ def long_parameters(
     return [parameter for parameter in found if parameter.labels], scalars, order.tolist()
 
 
-def _spread(values: np.ndarray, place: np.ndarray, cells: int, draws: int) -> np.ndarray:
+def _spread(
+    values: np.ndarray, place: tuple[np.ndarray, np.ndarray], cells: int, draws: int
+) -> np.ndarray:
     """The values as (cells, draws), with NaN where the table has no row."""
     if values.dtype == object and not any(isinstance(value, str) for value in values):
         values = pd.Series(values).astype(float).to_numpy()  # Booleans among numbers.
@@ -143,8 +147,9 @@ def _spread(values: np.ndarray, place: np.ndarray, cells: int, draws: int) -> np
         spread = np.empty(len(values), values.dtype)
     else:
         spread = np.full(cells * draws, np.nan, float if is_numeric(values.dtype) else object)
+    spread = spread.reshape(cells, draws)
     spread[place] = values
-    return spread.reshape(cells, draws)
+    return spread
 
 
 def _by_variable(
