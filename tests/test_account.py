@@ -278,6 +278,8 @@ def test_a_picked_label_names_its_row(rng, tmp_path, capsys):
     assert capsys.readouterr().out.splitlines()[1].startswith("x[1],10.0,")
     assert cells(draws, coords={"d0": slice(2, None)})["Parameter"] == "x[2]"
     assert cells(cr.hdi(draws, coords={"d0": 1}))["Parameter"] == "x[1]"
+    with pytest.raises(KeyError, match="Unknown label of 'd0': '2'"):
+        cr.hdi(draws.assign_coords(d0=range(3)).sel(d0=1), coords={"d0": 2})
 
 
 def test_a_row_keeps_its_own_facts_through_selection(posterior):

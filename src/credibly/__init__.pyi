@@ -31,6 +31,7 @@ from .plots.saving import save_figure as save_figure
 from .prediction.coverage import predictive_coverage as predictive_coverage
 from .prediction.intervals import predictive_interval as predictive_interval
 from .prediction.intervals import predictive_spread as predictive_spread
+from .prediction.margins import marginal_means as marginal_means
 from .prose.report import report as report
 from .questions.band import band as band
 from .questions.best import best as best

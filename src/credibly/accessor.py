@@ -48,6 +48,7 @@ class Accessor:
     hdi = _Method(lambda: cr.hdi)
     hdr = _Method(lambda: cr.hdr)
     hypothesis = _Method(lambda: cr.hypothesis)
+    marginal_means = _Method(lambda: cr.marginal_means)
     mc_error = _Method(lambda: cr.mc_error)
     mode = _Method(lambda: cr.mode)
     overlap = _Method(lambda: cr.overlap)

@@ -74,6 +74,12 @@ def subset(dataset: xr.Dataset, coords: Mapping[Hashable, Any]) -> xr.Dataset:
                 dataset = dataset.assign_coords({dim: index.to_numpy()})
         elif name in dataset.coords and dataset[name].ndim == 1:
             dim, index = dataset[name].dims[0], pd.Index(dataset[name].values)
+        elif name in dataset.coords and dataset[name].ndim == 0 and not isinstance(labels, slice):
+            # An earlier selection left this one label, so any other is an error.
+            positions_of(pd.Index(dataset[name].values.reshape(1)), labels, name)
+            continue
+        elif name in dataset.coords:
+            raise ValueError(f"The coord {name!r} lies along no single dim, so it cannot select.")
         else:
             continue
         if isinstance(labels, slice):

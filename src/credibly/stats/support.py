@@ -36,7 +36,7 @@ def support_interval(
     """The least and the greatest value whose density the data raised `bayes_factor` times or more.
 
     At each limit, the Savage-Dickey Bayes factor in favour of that value equals `bayes_factor`
-    (Wagenmakers, Gronau, Dablander and Etz 2022). It is no credible interval: it has no level, and
+    (as in bayestestR's `si`). It is no credible interval: it has no level, and
     depends strongly on the prior's width.
 
     Parameters
