@@ -268,6 +268,16 @@ def test_transforms_with_a_closed_form(law, transform, same):
     assert found == pytest.approx(exact, rel=1e-3, abs=1e-4)
 
 
+def test_what_a_transform_does_far_from_the_mass_does_not_matter():
+    def cubic(x):
+        return x * (x + 200) ** 2 - 1e7 * x / (1 + np.abs(x + 300))
+
+    law = stats.norm(500)
+    assert cr.probability(law, cubic(501.0), transform=cubic) == pytest.approx(law.sf(501))
+    below = cr.direction(stats.norm(10), 0, transform=np.log)[0]
+    assert below == pytest.approx(stats.norm.cdf(-9), rel=1e-6, abs=0)
+
+
 def test_a_transform_must_be_defined_where_there_is_mass():
     assert_allclose(cr.eti(stats.norm(5), transform=np.log), np.log(stats.norm(5).interval(0.95)))
     with pytest.raises(ValueError, match="gives NaN for a share of about 3e-05"):

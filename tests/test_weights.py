@@ -10,6 +10,7 @@ from scipy import stats
 from support import chains, labelled, row
 
 import credibly as cr
+from credibly.marginals.weighted import WeightedDraws
 from credibly.stats.reweighting import relative_efficiency, smoothed
 
 DIAGNOSTICS = ("ess_bulk", "ess_tail", "r_hat", "mcse_mean")
@@ -142,6 +143,18 @@ def test_a_discrete_axis_holds_probabilities():
     x = np.linspace(-5, 5, 101)
     mixed = cr.from_grid(np.outer([0.5, 0.3, 0.2], stats.norm.pdf(x)), {"k": [1, 2, 10], "x": x})
     assert cr.probability(mixed["k"], 5) == pytest.approx(0.2)
+
+
+def test_a_grid_has_no_monte_carlo_error():
+    x = np.linspace(-4, 4, 61)
+    grid = cr.from_grid(np.exp(-np.add.outer(x**2, x**2)), {"a": x, "b": x})
+    assert row(cr.summary(grid["a"] - grid["b"], mc_error=True))["mcse_lower"] == 0
+
+
+def test_the_greatest_weighted_draw_may_be_infinite():
+    draws = WeightedDraws(np.array([[0, np.inf, np.inf]]), np.array([[1.0, 2, 3]]), ())
+    with np.errstate(all="ignore"):
+        assert draws.extent().tolist() == [[0, np.inf]]
 
 
 @pytest.mark.parametrize(("n", "tied", "r_eff"), [(4000, 45, 1), (80, 1, 1), (4000, 1, 0.2)])

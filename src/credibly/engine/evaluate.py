@@ -10,7 +10,7 @@ from ..marginals.base import Marginal
 from ..marginals.circular import Circular
 from ..marginals.draws import Draws
 from ..marginals.forms import of_law
-from ..marginals.weighted import WeightedDraws
+from ..marginals.weighted import GridPoints, WeightedDraws
 from .blocks import Block, weights_of
 
 Columns = dict[str, np.ndarray]
@@ -112,6 +112,8 @@ def _marginal(
     rows: np.ndarray, weights: np.ndarray | None, chains: tuple[int, ...], treatment: Treatment
 ) -> Marginal:
     chains = chains if treatment.chained else ()
+    if treatment.on_grid and weights is not None:
+        return GridPoints(rows, np.ascontiguousarray(weights), ())
     if weights is None or (weights == weights[:, :1]).all():
         return Draws(rows, chains, treatment.single)
     return WeightedDraws(rows, np.ascontiguousarray(weights), chains, treatment.single)

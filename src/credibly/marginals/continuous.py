@@ -5,10 +5,11 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from scipy.special import expit, logit
 
 from .base import MOST_SEGMENTS, Marginal, Shape
 from .laws import Law
-from .search import crossing, extreme
+from .search import crossing, extreme, secant_root
 
 _FLAT = 1e-9
 #: A mode with less mass of its own than this is rounding error, or too slight to speak of.
@@ -106,8 +107,14 @@ class Continuous(Exact):
         """Search the mass left below, for the least width: there the ends are equally dense."""
         outside, law = 1 - prob, self.law
 
+        def densities(below: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            return law.density_at_quantile(below), law.density_at_quantile(outside - below, True)
+
         def widening(below: np.ndarray) -> np.ndarray:
-            return law.density_at_quantile(below) >= law.density_at_quantile(outside - below, True)
+            return np.greater_equal(*densities(below))
+
+        def imbalance(log_odds: np.ndarray) -> np.ndarray:
+            return np.log(np.divide(*densities(outside * expit(log_odds[:, None]))))[:, 0]
 
         middle = 32 if self.size < 100 else 8
         last = 2 * middle
@@ -115,8 +122,14 @@ class Continuous(Exact):
         widths = law.isf(outside - scan) - law.ppf(scan)
         level = widths[:, middle] <= widths.min(axis=1) * (1 + 1e-13)
         best = np.where(level, middle, widths.argmin(axis=1))
-        bracket = scan[(best - 1).clip(0)], scan[(best + 1).clip(max=last)]
-        before, after = crossing(widening, *bracket)
+        low, high = scan[(best - 1).clip(0)], scan[(best + 1).clip(max=last)]
+        # Most are settled by a few secant steps, or lie at a bound. The search takes the rest.
+        guesses = (logit((low + share * (high - low)) / outside) for share in (0.3, 0.7))
+        settled = outside * expit(secant_root(imbalance, *guesses))
+        first, final = widening(np.array([1e-30, outside * (1 - 1e-15)])).T
+        settled = np.select([(best == 0) & first, (best == last) & ~final], [0, outside], settled)
+        found = (low <= settled) & (settled <= high)
+        before, after = crossing(widening, *np.where(found, settled, [low, high]))
         # A density that is flat keeps the central interval, and one that peaks at a bound keeps it.
         candidates = np.stack([np.where(before == 0, 0, after), scan[best]], axis=1)
         limits = np.stack([law.ppf(candidates), law.isf(outside - candidates)], axis=-1)

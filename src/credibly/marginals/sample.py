@@ -181,4 +181,4 @@ def interpolate(low: np.ndarray, high: np.ndarray, share: np.ndarray) -> np.ndar
     step = high - low
     between = np.where(share < 0.5, low + step * share, high - step * (1 - share))
     unbounded = np.where(low == -np.inf, low, low * (1 - share) + high * share)
-    return np.where(share == 0, low, np.where(np.isfinite(step), between, unbounded))
+    return np.select([share == 0, share == 1, np.isfinite(step)], [low, high, between], unbounded)

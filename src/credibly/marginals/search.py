@@ -33,6 +33,23 @@ def crossing(
     return _key(start).view(float)[..., 0], _key(stop).view(float)[..., 0]
 
 
+def secant_root(
+    function: Callable[[np.ndarray], np.ndarray], first: np.ndarray, second: np.ndarray
+) -> np.ndarray:
+    """Where a smooth function rises through zero, from two guesses; NaN where it was not found."""
+    root, before = np.full(first.shape, np.nan), function(first)
+    for _ in range(8):
+        now = function(second)
+        slope = (now - before) / (second - first)
+        following = second - now / slope
+        root = np.where(np.isnan(root) & (np.abs(now) < 1e-11) & (slope > 0), following, root)
+        going = np.isnan(root) & np.isfinite(following)
+        if not going.any():
+            break
+        first, second, before = second, np.where(going, following, second), now
+    return root
+
+
 def extreme(
     height: Callable[[np.ndarray], np.ndarray], low: np.ndarray, high: np.ndarray
 ) -> np.ndarray:

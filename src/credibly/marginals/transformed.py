@@ -8,7 +8,7 @@ from .search import crossing
 
 #: So little mass may lie where a function is undefined, or turns back, and be ignored.
 NEGLIGIBLE = 1e-6
-_FARTHEST_SCORE = 30
+_USUAL_SCORE, _FARTHEST_SCORE = 7.5, 30
 
 
 class NotMonotoneError(Exception):
@@ -32,9 +32,15 @@ class TransformedLaw(Law):
         self.may_jump = False
         # Even steps of the normal score reach far into the tails, and suit the trapezoid rule.
         step = float(np.clip(0.002 * law.size, 0.01, 0.2))
-        near = np.arange(step / 2, 8, step)
-        far = np.arange(near[-1] + 0.2, _FARTHEST_SCORE, 0.2)
-        self._scores = np.concatenate([near, far])
+        self._scores = np.arange(step / 2, _USUAL_SCORE, step)
+        # Libraries struggle with quantiles further out, so only heavy tails are followed there.
+        middle, outermost = (
+            np.diff(self._apply(np.hstack([law.ppf(mass), law.isf(mass)])))
+            for mass in ndtr(-np.array([[1.0], [_USUAL_SCORE]]))
+        )
+        if (np.abs(outermost) > 1e3 * np.abs(middle)).any():
+            far = np.arange(self._scores[-1] + 0.2, _FARTHEST_SCORE, 0.2)
+            self._scores = np.concatenate([self._scores, far])
         tail = ndtr(-self._scores)
         points = np.stack([law.ppf(tail), law.isf(tail)], axis=1)  # (size, side, score)
         self._values = values = self._apply(points)
@@ -63,7 +69,16 @@ class TransformedLaw(Law):
         ran_out = whole | ~np.isfinite(np.where(fine, 0, points[..., 1:])).any(axis=2)
         beyond = self._apply(support)
         carries_on = ((beyond - value) * outwards[..., 0] >= 0) | (beyond == value)
-        self._ends = np.where(ran_out & carries_on, support, reached)
+        self._checked = np.where(whole, self._further(reached, support, outwards), reached)
+        self._ends = np.where(ran_out & carries_on, support, self._checked)
+
+    def _further(self, start: np.ndarray, support: np.ndarray, outwards: np.ndarray) -> np.ndarray:
+        """How far past `start` the function keeps its direction, within 30 interquartile ranges."""
+        steps = self._spread[:, None] * np.array([[-1], [1]]) * np.linspace(0, 30, 300)
+        points = (start[..., None] + steps).clip(support[:, :1, None], support[:, 1:, None])
+        fine = np.diff(self._apply(points)) * outwards > 0
+        last = (np.logical_and.accumulate(fine, axis=2).sum(axis=2, keepdims=True) - 1).clip(0)
+        return np.take_along_axis(points, last, axis=2)[..., 0]
 
     def _apply(self, x: np.ndarray) -> np.ndarray:
         return np.asarray(self._function(x.reshape(self.size, -1).copy()), float).reshape(x.shape)
@@ -75,8 +90,11 @@ class TransformedLaw(Law):
         """Infinite where the function does not reach `y`."""
         y = np.broadcast_to(y, (self.size, y.shape[-1]))
         sign = np.where(self._rising, 1, -1)
-        low, high = (np.broadcast_to(self._ends[:, [end]], y.shape) for end in (0, 1))
         wanted = sign * y
+        # Past what was checked, the function may take the same value again.
+        first, final = (sign * self._apply(self._checked)).T[..., None]
+        low = np.where(wanted > first, self._checked[:, :1], self._ends[:, :1])
+        high = np.where(wanted <= final, self._checked[:, 1:], self._ends[:, 1:])
         found = crossing(lambda x: sign[..., None] * self._apply(x) >= wanted[..., None], low, high)
         least, most = (sign * self._apply(self._ends)).T[..., None]
         return np.select(

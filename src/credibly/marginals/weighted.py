@@ -1,13 +1,13 @@
 """Weighted draws. Each definition gives the unweighted one when the weights are equal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ..kernels import mixing
 from ..kernels.tails import narrowest_weighted
-from .base import Diagnostics
+from .base import Diagnostics, Marginal
 from .draws import Draws
 from .sample import SLIP, Sample, interpolate
 
@@ -147,6 +147,13 @@ class WeightedDraws(Sample):
 
     def _memory(self) -> np.ndarray:
         return self._unweighted._memory()
+
+
+class GridPoints(WeightedDraws):
+    """A quantity derived from the axes of a grid. Nothing in it is random, so nothing is rerun."""
+
+    def reruns(self, count: int) -> Iterator[tuple[int, Marginal, float]]:
+        return iter(())
 
 
 def weighted_shares(
