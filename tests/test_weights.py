@@ -134,6 +134,11 @@ def test_masked_weights_are_missing():
         cr.hdi(np.arange(5.0), weights=np.ma.masked_equal([1, 1, 999, 1, 1], 999))
 
 
+def test_skipna_leaves_a_masked_weight_out():
+    weights = np.ma.masked_equal([1, 1, 999, 1, 2], 999)
+    assert mean(np.array([1.0, 2, -1000, 3, 2]), weights=weights, skipna=True) == 2
+
+
 def test_a_discrete_axis_holds_probabilities():
     grid = cr.from_grid([0.25] * 4, {"k": [1, 2, 3, 10]})
     assert_allclose(grid["grid_weight"], 0.25)

@@ -161,7 +161,7 @@ def _peak_of_knots(
 @kernel()
 def _likeliest(mass: np.ndarray, count: int, fitted: int, noise: float) -> int:
     """The fitted value, unless the commonest is clearly commoner than it or than its neighbours."""
-    top = mass[:count].argmax()
+    top = int(mass[:count].argmax())
     beside = max(mass[top - 1] if top else 0.0, mass[top + 1] if top + 1 < count else 0.0)
     rival = min(mass[fitted], beside)
     clear = mass[top] - rival > 4 * np.sqrt((mass[top] + rival) * noise)
