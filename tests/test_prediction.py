@@ -155,3 +155,53 @@ def test_leaving_one_out_removes_the_flattery(rng):
         found = cr.predictive_coverage(trace, 0.8, loo=True)
     assert found["y"][0] == pytest.approx(exact, abs=0.02)
     assert found.attrs["outcomes"] == "leave-one-out"
+
+
+@pytest.fixture
+def apart(rng):
+    """Predictions that hold their own outcome and no other."""
+    draws = rng.normal(10.0 * np.arange(8), 1, (2, 500, 8))
+    return xr.DataArray(draws, dims=("chain", "draw", "unit"), name="y")
+
+
+def covered(*arguments, **keywords):
+    found = cr.predictive_coverage(*arguments, **keywords)
+    return found.sel(statistic=["observed", "n"]).values.tolist()
+
+
+@pytest.mark.parametrize("labels", [list("abcdefgh"), range(8), range(101, 109)])
+def test_a_series_is_matched_by_label(apart, labels):
+    apart = apart.assign_coords(unit=labels)
+    outcomes = pd.Series(10.0 * np.arange(8), labels)
+    assert covered(apart, observed=outcomes[::-1]) == [1, 8]
+    assert covered(apart, observed=outcomes.iloc[[5, 2]]) == [1, 2]
+    assert covered(apart, observed=outcomes.reset_index(drop=True)) == [1, 8]
+    by = pd.Series(["hit"] * 5 + ["miss"] * 3, labels)
+    shifted = outcomes + 5 * (by == "miss")
+    assert covered(apart, observed=shifted, by=by[::-1]) == [[1, 5], [0, 3]]
+
+
+def test_an_index_that_cannot_place_its_values_is_refused(apart):
+    with pytest.raises(ValueError, match="numbered along"):
+        cr.predictive_coverage(apart, observed=pd.Series(np.arange(20.0)))
+    with pytest.raises(ValueError, match="no value for the label"):
+        cr.predictive_coverage(
+            apart.assign_coords(unit=list("abcdefgh")),
+            observed=pd.Series(1.0, list("ABCDEFGH")),
+        )
+
+
+def test_masked_outcomes_are_missing(apart):
+    outcomes = np.ma.masked_equal([0, 10, -999, 30, 40, 50, 60, 70], -999)
+    assert covered(apart, observed=outcomes) == [1, 7]
+    assert covered(apart, observed=pd.Series(outcomes.tolist(), dtype="Int64")) == [1, 7]
+
+
+@pytest.mark.parametrize("units", [range(5), range(12), range(4, 12)])
+def test_training_outcomes_with_other_labels_are_refused(apart, units):
+    trace = as_trace(
+        posterior_predictive=apart.assign_coords(unit=range(8)).to_dataset(),
+        observed_data=xr.Dataset({"y": ("unit", np.zeros(len(units)))}, {"unit": units}),
+    )
+    with pytest.raises(ValueError, match="for other data"):
+        cr.predictive_coverage(trace)

@@ -1,6 +1,7 @@
 """Do the predictive intervals hold as many outcomes as the model expects?"""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -9,9 +10,11 @@ import xarray as xr
 from ..engine.evaluate import Columns
 from ..engine.mapper import LIGHT_BLOCK, least_draws, map_rows
 from ..inputs.arguments import levels
-from ..inputs.containers import group_of
+from ..inputs.bambi import Model
+from ..inputs.containers import group_of, groups_of
 from ..inputs.labels import as_names, matched
 from ..inputs.options import DEFAULT_PROB, Options, takes_options
+from ..inputs.select import select
 from ..inputs.source import Source
 from ..inputs.types import Data, Kind, Levels, Result
 from ..marginals.base import Marginal
@@ -20,7 +23,7 @@ from ..measures.rope import DECISIONS, decisions_of
 from ..messages import unknown, warn
 from ..results.account import account_of
 from ..results.labelling import along_statistic, relabel
-from ..stats.reweighting import smoothed, trusted_k
+from ..stats.reweighting import relative_efficiency, smoothed, trusted_k
 from .outcomes import LEFT_OUT, TRAINING, Judged, covariate, with_outcomes
 
 
@@ -32,6 +35,7 @@ def predictive_coverage(
     by: Any = None,
     observed: Any = None,
     loo: bool = False,
+    model: Model = None,
     **options: Unpack[Options],
 ) -> Result:
     """The share of outcomes inside their predictive intervals, beside the share that is expected.
@@ -44,13 +48,16 @@ def predictive_coverage(
     kind : {"eti", "hdi", "hdr"}, default "eti"
     by : str, DataArray, Series or a list of them, optional
         Dims to keep, or coordinates or constant data to group by. Without it, one overall figure.
-    observed : DataArray, Dataset or dict, optional
+    observed : DataArray, Series, Dataset or dict, optional
         Held-out outcomes, matched by label; NaN and absent ones are not counted. Their labels
         choose between `posterior_predictive` and `predictions` unless `group` does. Without them,
         the training data in `observed_data` are used, which flatters a model.
     loo : bool, default False
         Correct the coverage of training data by leaving each outcome out, with PSIS weights from
         `log_likelihood` (Vehtari, Gelman and Gabry 2017).
+    model : Bambi model, optional
+        A Bambi trace does not show which data it predicts, so it needs `observed` or this. The
+        predictions are checked against the model's own, and `by` can name a column of its data.
 
     Returns
     -------
@@ -61,9 +68,9 @@ def predictive_coverage(
         "held out" or, for `prior_predictive`, "prior".
     """
     prob, kind = levels(prob), interval_kind(kind, "kind")
-    judged = with_outcomes(data, observed, options)
+    judged = with_outcomes(data, observed, options, model)
     if loo:
-        judged = _left_out(data, observed, judged)
+        judged = _left_out(data, judged)
 
     def statistic(marginal: Marginal, outcome: np.ndarray) -> Columns:
         limits = limits_of(marginal, prob, kind)
@@ -82,9 +89,10 @@ def predictive_coverage(
     )
     terms = relabel(judged.selection, found["terms"], {"statistic": range(4)}, prob=prob)
     results = {}
+    whence = {"group": judged.options.get("group"), "model": model if observed is None else None}
     for source in judged.selection:
         own = terms if isinstance(terms, xr.DataArray) else terms[source.name]
-        totals = _totals(own, source, data, judged, [] if by is None else by)
+        totals = _totals(own, source, by, partial(covariate, data, source, **whence))
         hits, held, spread, n = (totals.isel(statistic=i, drop=True) for i in range(4))
         columns = {"observed": hits / n, "expected": held / n, "se": spread**0.5 / n, "n": n}
         results[source.name] = along_statistic(columns)
@@ -97,12 +105,12 @@ def predictive_coverage(
 
 
 def _totals(
-    terms: xr.DataArray, source: Source, data: Data, judged: Judged, by: Any
+    terms: xr.DataArray, source: Source, by: Any, find: Callable[..., xr.DataArray]
 ) -> xr.DataArray:
-    wanted = [by] if hasattr(by, "shape") else as_names(by)
+    wanted = [] if by is None else [by] if hasattr(by, "shape") else as_names(by)
     kept = [name for name in wanted if isinstance(name, Hashable) and name in terms.dims]
     others = [name for name in wanted if not isinstance(name, Hashable) or name not in kept]
-    groupers = dict(_grouper(name, terms, source, data, judged) for name in others)
+    groupers = dict(_grouper(find(name, keyword="by"), terms, source) for name in others)
     grouped = {dim for grouper in groupers.values() for dim in grouper.dims}
     spared = {*kept, *grouped, "chain", "ci_prob", "statistic"}
     totals = terms.sum([dim for dim in terms.dims if dim not in spared])
@@ -112,23 +120,22 @@ def _totals(
     return totals.transpose(..., *(dim for dim in ("ci_prob", "statistic") if dim in totals.dims))
 
 
-def _grouper(
-    by: Any, terms: xr.DataArray, source: Source, data: Data, judged: Judged
-) -> tuple[Hashable, xr.Variable]:
-    by = covariate(data, source, by, judged.options.get("group"), "by")
+def _grouper(by: xr.DataArray, terms: xr.DataArray, source: Source) -> tuple[Hashable, xr.Variable]:
     if not by.ndim or not set(by.dims) <= set(terms.dims):
         raise ValueError(f"`by` must lie along dims of {str(source.name)!r}: {source.dims}.")
     return by.name or "group", matched(by, source.dataset, source.whole, "`by`", partial=True)
 
 
-def _left_out(data: Data, observed: Any, judged: Judged) -> Judged:
+def _left_out(data: Data, judged: Judged) -> Judged:
     if judged.kind != TRAINING or judged.options.get("weights") is not None:
         raise ValueError("`loo=True` corrects the coverage of training data, without `weights`.")
     log_likelihood, weights = group_of(data, "log_likelihood"), {}
+    sampled = "posterior" in groups_of(data)
+    r_eff = relative_efficiency(group_of(data, "posterior")) if sampled else 1.0
     for source in judged.selection:
         if source.name not in log_likelihood:
             raise unknown("variable in `log_likelihood`:", source.name, log_likelihood)
-        weights[source.name], k = smoothed(-log_likelihood[source.name], source.sample_dims)
+        weights[source.name], k = smoothed(-log_likelihood[source.name], source.sample_dims, r_eff)
         limit = trusted_k(sum(source.treatment.chains))
         if doubtful := int((k > limit).sum()):
             warn(
@@ -142,4 +149,4 @@ def _left_out(data: Data, observed: Any, judged: Judged) -> Judged:
         "var_names": names,
         "filter_vars": None,
     }
-    return with_outcomes(data, observed, options)._replace(kind=LEFT_OUT)
+    return judged._replace(selection=select(data, **options), kind=LEFT_OUT, options=options)

@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ..inputs.containers import group_of, groups_of
-from ..inputs.labels import index_of, matched
+from ..inputs import bambi
+from ..inputs.containers import as_trace, group_of, groups_of
+from ..inputs.labels import index_of, matched, texts
 from ..inputs.options import Options
 from ..inputs.select import select
 from ..inputs.source import Selection, Source
 from ..messages import listed, unknown
 from .intervals import predictive_options
+from .training import check_training
 
 TRAINING, HELD_OUT, LEFT_OUT, BEFORE_FITTING = "training", "held out", "leave-one-out", "prior"
 
@@ -27,8 +29,9 @@ class Judged(NamedTuple):
     options: Options
 
 
-def with_outcomes(data: Any, observed: Any, options: Options) -> Judged:
+def with_outcomes(data: Any, observed: Any, options: Options, model: bambi.Model = None) -> Judged:
     """Match `observed`, or else the trace's training data, to its predictions."""
+    data = as_trace(data)
     groups = groups_of(data)
     if observed is not None and options.get("group") is None:
         candidates = [group for group in ("posterior_predictive", "predictions") if group in groups]
@@ -44,6 +47,8 @@ def with_outcomes(data: Any, observed: Any, options: Options) -> Judged:
             else "There is no `observed_data` group here: give the outcomes with `observed=`."
         )
     selection = select(data, **options)
+    if observed is None:
+        check_training(selection, model)
     values = _per_row(selection, stored if observed is None else observed, observed is not None)
     selection, rows = selection.having(~np.isnan(values), "`observed`")
     values = values[rows]
@@ -82,6 +87,8 @@ def _per_row(selection: Selection, observed: Any, strict: bool) -> np.ndarray:
     names = [source.name for source in selection]
     if isinstance(observed, xr.DataTree):
         observed = observed.to_dataset()
+    if isinstance(observed, pd.DataFrame) and set(observed) & set(names):
+        observed = dict(observed.items())
     if not isinstance(observed, Mapping):
         name = getattr(observed, "name", None)
         if name not in names and len(names) > 1:
@@ -100,35 +107,39 @@ def _per_row(selection: Selection, observed: Any, strict: bool) -> np.ndarray:
 
 def _matched(source: Source, given: Any) -> np.ndarray:
     dims = [dim for dim in source.dims if dim != "chain"]
-    if hasattr(given, "to_xarray") and set(given.index.names) == set(dims):
-        given = given.to_xarray()
     if not isinstance(given, xr.DataArray):
-        shape = tuple(source.whole.sizes[dim] for dim in dims)
-        if np.shape(given) not in (shape, tuple(source.dataset.sizes[dim] for dim in dims)):
-            raise ValueError(
-                f"`observed` has the shape {np.shape(given)}, and {str(source.name)!r} has {shape} "
-                f"along {listed(dims)}. Give a DataArray, to match by label."
-            )
-        given = xr.DataArray(np.asarray(given, float), dims=dims)
+        given = _labelled(source, given, "observed")
     if set(given.dims) != set(dims):
         raise ValueError(
             f"`observed` has the dims {given.dims}, and {str(source.name)!r} has {tuple(dims)}. "
             "Rename them to match."
         )
+    try:
+        given = given.where(given.notnull(), np.nan).astype(float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"`observed` must hold numbers, coded as the predictions are: {error}."
+        ) from error
     return source.per_row(matched(given, source.dataset, source.whole, "`observed`", partial=True))
 
 
 def covariate(
-    data: Any, source: Source, name: Any, group: str | None, keyword: str
+    data: Any, source: Source, name: Any, group: str | None, keyword: str, model: bambi.Model = None
 ) -> xr.DataArray:
-    """Values along the predictions' dims: given, or a coordinate or constant data by name."""
+    """Values along the predictions' dims: given, or by name.
+
+    A name is that of a coordinate or of constant data; or of a column of the `model`'s data, which
+    only a caller who knows that these are predictions of the training data may pass.
+    """
     if isinstance(name, xr.DataArray):
         return name
     if isinstance(name, pd.Series | np.ndarray):
-        return _column(source, name, keyword)
+        return _labelled(source, name, keyword)
     if not isinstance(name, Hashable):
         raise TypeError(f"`{keyword}` is a name, a DataArray, or a column of the data.")
-    constants = "predictions_" * (group == "predictions") + "constant_data"
+    if model is not None and name in model.data:
+        return _labelled(source, bambi.training_data(model)[name].reset_index(drop=True), keyword)
+    constants = "predictions_constant_data" if group == "predictions" else "constant_data"
     places = [*(group_of(data, g) for g in groups_of(data) if g == constants), source.dataset]
     usable = {
         own: place
@@ -142,15 +153,56 @@ def covariate(
     return usable[name][name]
 
 
-def _column(source: Source, values: pd.Series | np.ndarray, keyword: str) -> xr.DataArray:
-    """A column of the model's data: by its index if that holds the labels, else in order."""
+def _labelled(source: Source, given: Any, keyword: str) -> xr.DataArray:
+    """An array, Series or DataFrame along the predictions' dims, with the labels that it has."""
     dims = [dim for dim in source.dims if dim != "chain"]
-    if len(dims) != 1 or values.shape != (source.whole.sizes[dims[0]],):
+    is_pandas = isinstance(given, pd.Series | pd.DataFrame)
+    if isinstance(given, pd.Series) and set(given.index.names) == set(dims):
+        return given.to_xarray()
+    if isinstance(given, pd.DataFrame) and [own.name for own in given.axes] == dims[::-1]:
+        given = given.T
+    if np.ma.isMaskedArray(given):
+        given = given.astype(float if given.dtype.kind in "biuf" else object).filled(np.nan)
+    values = (
+        given.to_numpy(na_value=np.nan) if is_pandas and pd.isna(given).any(axis=None) else given
+    )
+    values = np.asarray(values)
+    shape = tuple(source.whole.sizes[dim] for dim in dims)
+    fits = values.shape in (shape, tuple(source.dataset.sizes[dim] for dim in dims))
+    if values.ndim != len(dims) or not (fits or is_pandas):
         raise ValueError(
-            f"`{keyword}` has the shape {values.shape}, and {str(source.name)!r} lies along "
-            f"{listed(dims)} with {source.shape}. Give a DataArray, to match by label."
+            f"`{keyword}` has the shape {values.shape}, and {str(source.name)!r} has {shape} "
+            f"along {listed(dims)}. Give a DataArray, to match by label."
         )
-    column = xr.DataArray(np.asarray(values), dims=dims, name=getattr(values, "name", None))
-    if isinstance(values, pd.Series) and set(values.index) == set(index_of(source.whole, dims[0])):
-        return column.assign_coords({dims[0]: values.index.to_numpy()})
-    return column
+    axes = zip(dims, given.axes, strict=True) if is_pandas else ()
+    coords = {
+        dim: texts(index) if index.nlevels > 1 else index.rename(dim)
+        for dim, index in axes
+        if _holds_labels(index, source, dim, keyword)
+    }
+    return xr.DataArray(values, coords, dims, given.name if isinstance(given, pd.Series) else None)
+
+
+def _holds_labels(index: pd.Index, source: Source, dim: Hashable, keyword: str) -> bool:
+    """Whether to match by this index. The values go in order only where one side has no labels."""
+    labels = index_of(source.whole, dim)
+    known = index.isin(labels).all()
+    as_long = len(index) == len(labels)
+    if _numbered(index) and not known and len(index) in (len(labels), source.dataset.sizes[dim]):
+        return False
+    if not _numbered(labels) or index.equals(labels):
+        return True
+    if as_long and not (known and index.is_unique):
+        return False
+    # Bambi numbers the rows of whatever frame it predicts for, whatever their index.
+    if not known or dim == bambi.OBSERVATION:
+        raise ValueError(
+            f"The predictions are numbered along {dim!r}, not labelled, so the index of "
+            f"`{keyword}` cannot place its {len(index)} values among {len(labels)}. Put them in "
+            "the order of the rows that were predicted, and pass `.to_numpy()`."
+        )
+    return True
+
+
+def _numbered(index: pd.Index) -> bool:
+    return index.dtype.kind in "iu" and index.equals(pd.RangeIndex(len(index)))

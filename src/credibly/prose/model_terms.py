@@ -1,28 +1,85 @@
 """A PyMC or Bambi model in words."""
 
-from typing import Any
+from collections.abc import Iterator, Mapping
+
+import numpy as np
 
 from ..display.names import literal
-from ..display.words import joined, missing
+from ..display.words import counted, joined, missing
+from ..inputs import bambi
+from ..inputs.bambi import Model, Term, name_of
+from .pymc_terms import UnwrittenError, pymc_terms, written
+
+_FAMILIES = {
+    "bernoulli": "Bernoulli",
+    "gaussian": "Gaussian",
+    "negativebinomial": "negative binomial",
+    "poisson": "Poisson",
+    "t": "Student t",
+}
 
 
-def model_terms(model: Any) -> tuple[str, str]:
-    """The likelihood and the priors, as PyMC prints them."""
-    model = getattr(getattr(model, "backend", None), "model", model)  # Bambi wraps one.
+def model_terms(model: Model) -> tuple[str, str]:
+    """The words for the model, and for its priors."""
+    if bambi.is_bambi_model(model):
+        return literal(_regression(model)), literal(_priors(model))
     if not hasattr(model, "free_RVs"):
-        raise TypeError(
-            f"`model` is your own words, or a PyMC or built Bambi model; got {type(model)}."
+        raise TypeError(f"`model` is your own words, or a PyMC or Bambi model; got {type(model)}.")
+    likelihood, priors = pymc_terms(model)
+    return literal(joined(likelihood)), literal(joined(priors))
+
+
+def _regression(model: Model) -> str:
+    family, response = model.family, bambi.response_of(model)
+    links = [f"the {family.link[name].name} link for {name}" for name in bambi.modelled(model)]
+    if family.name == "bernoulli" and response.categorical:
+        links[0] += f", the probability of {response.success}"
+    parts = [f"the {_FAMILIES.get(family.name, family.name.replace('_', ' '))} family", *links]
+    text = f"{joined(model.formula.get_all_formulas())}, with {joined(parts)}"
+    groups = [f"{name} ({counted(n, 'group')})" for name, n in bambi.groups_in(model).items()]
+    text += f"; effects vary by {joined(groups)}" if groups else ""
+    return text + (f"; {counted(len(model.potentials), 'potential')}" if model.potentials else "")
+
+
+def _priors(model: Model) -> str:
+    statements = []
+    for name, prior in _each_prior(model):
+        try:
+            statements.append(f"{name} {'~' if hasattr(prior, 'args') else '='} {_value(prior)}")
+        except UnwrittenError:
+            statements.append(missing(f"the prior of {name}"))
+    text = joined(statements)
+    if centred := [name_of(part.intercept_term) for part in bambi.centred(model)]:
+        text += (
+            f". The prior of {joined(centred)} applies with the predictors centred at their means; "
+            "its estimate is for predictors of 0"
         )
-    terms = {}
-    for line in model.str_repr().splitlines():
-        name, sign, rest = " ".join(line.split()).partition(" ~ ")
-        terms[name] = f"{name}{sign}{rest}".replace("<constant>", "constants")
-    likelihood, priors = (
-        [
-            literal(terms.get(variable.name) or missing(f"the distribution of {variable.name}"))
-            for variable in variables
-        ]
-        for variables in (model.observed_RVs, model.free_RVs)
-    )
-    likelihood += [f"a potential, {literal(term.name)}" for term in model.potentials]
-    return joined(likelihood), joined(priors)
+    return text
+
+
+def _each_prior(model: Model) -> Iterator[tuple[str, object]]:
+    built = model.backend.model.named_vars if model.backend else {}
+    for part in bambi.modelled(model).values():
+        for term in part.terms.values():
+            name, prior = name_of(term), term.prior
+            if term in part.offset_terms.values():
+                continue
+            if isinstance(prior, Mapping):  # Of a Gaussian process.
+                yield from ((f"{name}_{key}", own) for key, own in prior.items())
+            elif f"{name}_offset" in built:
+                # Bambi's non-centred form has a mean of 0, whatever the prior says.
+                yield name, type(prior)(prior.name, mu=0, sigma=prior.args["sigma"])
+            else:
+                yield name, prior
+    yield from ((name_of(part), part.prior) for part in bambi.auxiliary(model).values())
+
+
+def _value(value: Term) -> str:
+    if hasattr(value, "args"):
+        arguments = (f"{key}={_value(own)}" for key, own in value.args.items())
+        return f"{value.name}({', '.join(arguments)})"
+    if isinstance(value, int | float | list | tuple | np.ndarray | np.number):
+        return written(value)
+    if isinstance(name := getattr(value, "name", value), str):
+        return name
+    raise UnwrittenError

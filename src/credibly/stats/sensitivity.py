@@ -7,14 +7,15 @@ from typing import Any, Unpack
 import numpy as np
 import xarray as xr
 
-from ..inputs.containers import as_trace, group_of, is_trace
+from ..inputs import bambi
+from ..inputs.containers import as_trace, is_trace
 from ..inputs.options import SummaryOptions, takes_options
-from ..inputs.select import choose_names, sample_dims_of
 from ..inputs.types import Data
 from ..measures.rope import excludes
 from ..messages import CrediblyWarning, warn
 from ..results.account import is_result, read_account
 from .fits import keywords_for_each, summarise_each
+from .log_prior import log_prior_of
 from .reweighting import smoothed, trusted_k
 from .side_by_side import along
 from .summary import summary
@@ -31,6 +32,7 @@ def sensitivity(
     powers: Sequence[float] | None = None,
     *,
     prior_var_names: str | Sequence[str] | None = None,
+    model: bambi.Model = None,
     **keywords: Unpack[SummaryOptions],
 ) -> xr.Dataset:
     """The summary, decision included, under several priors.
@@ -46,6 +48,8 @@ def sensitivity(
     prior_var_names : str or list of str, optional
         The variables of `log_prior` to scale; all by default. In a hierarchical model, name the
         top-level ones.
+    model : Bambi model, optional
+        Needed to scale the prior of a Bambi intercept, which applies with centred predictors.
     **keywords
         Those of `summary`.
 
@@ -63,12 +67,15 @@ def sensitivity(
     #: For each prior, the fit and the keywords that give its summary.
     calls: dict[Any, tuple[Any, dict[str, Any]]]
     if is_trace(data):
-        summaries, calls, pareto_k = _power_scaled(data, powers, prior_var_names, dict(keywords))
+        log_prior = log_prior_of(data, prior_var_names, model)
+        summaries, calls, pareto_k = _power_scaled(data, powers, log_prior, dict(keywords))
         facts["pareto_k"] = "prior", pareto_k
     elif not isinstance(data, dict) or len(data) < 2:
         raise TypeError("Give a trace, or a dict of two or more fits keyed by the prior's name.")
-    elif powers is not None or prior_var_names is not None:
-        raise ValueError("`powers` and `prior_var_names` are for one trace, not a dict of fits.")
+    elif powers is not None or prior_var_names is not None or model is not None:
+        raise ValueError(
+            "`model`, `powers` and `prior_var_names` are for one trace, not a dict of fits."
+        )
     else:
         fits = {str(name): as_trace(fit) for name, fit in data.items()}
         summaries = summarise_each(fits, **keywords)
@@ -151,25 +158,21 @@ def _beyond_error(result: xr.Dataset, verdicts: xr.DataArray, errors: xr.Dataset
 
 
 def _power_scaled(
-    trace: Any, powers: Any, names: Any, keywords: dict[str, Any]
+    trace: Any, powers: Any, log_prior: xr.DataArray, keywords: dict[str, Any]
 ) -> tuple[dict[Any, Any], dict[Any, tuple[Any, dict[str, Any]]], list[float]]:
     powers = np.atleast_1d(np.asarray(POWERS if powers is None else powers, float))
     if not len(powers) or not ((powers > 0) & (powers < np.inf)).all():
         raise ValueError("`powers` must be positive numbers, such as (0.5, 1, 2).")
     if keywords.pop("weights", None) is not None:
         raise ValueError("Power-scaling sets the weights itself, so it takes no `weights`.")
-    log_prior = group_of(trace, "log_prior")
-    dims = sample_dims_of(log_prior)
-    terms = [log_prior[name] for name in choose_names(list(log_prior), names, None)[0]]
-    total: Any = sum(term.sum(set(term.dims) - set(dims), skipna=False) for term in terms)
     as_fitted = summary(trace, **keywords)
     summaries, calls, ks = {}, {}, {}
-    limit = trusted_k(total.size)
+    limit = trusted_k(log_prior.size)
     for power in powers.tolist():
         if power == 1:
             summaries[power], calls[power], ks[power] = as_fitted, (trace, keywords), np.nan
             continue
-        weights, k = smoothed((power - 1) * total, dims)
+        weights, k = smoothed((power - 1) * log_prior, log_prior.dims)
         ks[power] = float(k)
         if ks[power] <= limit:
             calls[power] = trace, keywords | {"weights": weights}

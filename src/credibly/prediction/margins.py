@@ -1,0 +1,87 @@
+"""`marginal_means`: what a Bambi model expects at chosen values of its predictors."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from numpy.typing import ArrayLike
+
+from ..inputs import bambi
+from ..inputs.containers import group_of, groups_of
+from ..inputs.interpreted import as_fit, over_grid
+from ..inputs.labels import as_names
+from ..messages import unknown
+
+MOST_PREDICTIONS = 20_000_000_000
+#: A predictor with more values than this gets so many, evenly spaced over its range.
+_POINTS = 25
+
+
+def marginal_means(
+    trace: bambi.Trace, model: bambi.Model, at: str | Sequence[str] | Mapping[str, ArrayLike | None]
+) -> xr.DataTree:
+    """Draws of the average prediction, had every observation these values of some predictors.
+
+    For each draw and each combination of values, those predictors are set in all rows of the
+    training data, and the likelihood's main parameter (`mu`, or `p`) is averaged over the rows. The
+    other predictors, and the groups, stay as they were observed.
+
+    Parameters
+    ----------
+    trace, model
+        A fit, and the Bambi model that made it.
+    at : str, list of str or dict
+        The predictors to set, or their values: {"age": [30, 60], "sex": None}. By default a
+        predictor takes each of its values or, if those are over 25 numbers, 25 across its range.
+
+    Returns
+    -------
+    DataTree
+        A trace with a dim for each predictor, for `table`, `contrast`, `plot_curve` and the rest.
+
+    Examples
+    --------
+    >>> cr.table(cr.marginal_means(trace, model, "arm"))  # doctest: +SKIP
+    """
+    bambi.check_fit(model, trace)
+    posterior, name = group_of(trace, "posterior"), bambi.name_of(bambi.main_parameter(model))
+    data = bambi.training_data(model)[bambi.predictors_of(model)]
+    given = dict(at) if isinstance(at, Mapping) else dict.fromkeys(as_names(at))
+    values = {column: _values(data, column, own) for column, own in given.items()}
+    points = math.prod(map(len, values.values()))
+    if not values or not points:
+        raise ValueError("`at` must name a predictor, and give it at least one value.")
+    # Rows that differ only in what is set get the same prediction.
+    others = [column for column in data if column not in values]
+    kinds = data.groupby(others, observed=True).ngroup() if others else np.zeros(len(data))
+    _, first, counts = np.unique(kinds, return_index=True, return_counts=True)
+    size = points * len(first) * posterior.sizes["chain"] * posterior.sizes["draw"]
+    if size > MOST_PREDICTIONS:
+        raise ValueError(
+            f"That takes {size:,} predictions, and the limit is {MOST_PREDICTIONS:,}. Give fewer "
+            "values in `at`, or thin the draws."
+        )
+    grid = pd.MultiIndex.from_product(list(values.values()), names=list(values)).to_frame(False)
+    shares, means = xr.DataArray(counts / len(data), dims=bambi.OBSERVATION), []
+    for point in grid.to_dict("records"):
+        blocks = bambi.fitted(model, posterior, data.iloc[first].assign(**point))
+        means.append(xr.concat([block[name].dot(shares) for block in blocks], "draw"))
+    draws = over_grid(xr.concat(means, bambi.OBSERVATION).rename(name), grid, next(iter(values)))
+    stats = group_of(trace, "sample_stats") if "sample_stats" in groups_of(trace) else None
+    return as_fit(draws, posterior.attrs, stats)
+
+
+def _values(data: pd.DataFrame, name: str, given: ArrayLike | None) -> np.ndarray:
+    if name not in data:
+        raise unknown("predictor in `at`:", name, data)
+    seen = np.asarray(data[name].drop_duplicates().sort_values())
+    numeric = pd.api.types.is_numeric_dtype(data[name])
+    if given is None:
+        return np.linspace(seen[0], seen[-1], _POINTS) if numeric and len(seen) > _POINTS else seen
+    values = pd.unique(np.ravel(given))
+    for value in () if numeric else values:
+        if value not in seen:
+            raise unknown(f"level of {name!r}:", value, seen)
+    return values

@@ -1,0 +1,123 @@
+"""Bambi's models in words, its predictions, and the results of `interpret`."""
+
+import bambi as bmb
+import numpy as np
+import pytest
+import xarray as xr
+from regressions import DATA, draws, made_up
+from scipy import special, stats
+from support import as_trace
+
+import credibly as cr
+from credibly.inputs.containers import as_trace as converted
+from credibly.inputs.containers import group_of
+from credibly.prediction.margins import marginal_means
+from credibly.prose.model_terms import model_terms
+
+pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")
+has_draws = pytest.mark.skipif(
+    not hasattr(bmb.Model, "response_term"), reason="this Bambi's interpret returns no draws"
+)
+
+
+@pytest.fixture(scope="module")
+def linear():
+    return made_up("y ~ age + sex")
+
+
+@pytest.fixture(scope="module")
+def logistic():
+    return made_up("z ~ age + sex", "bernoulli")
+
+
+def chance(trace, age, male):
+    """Shape (draws, rows)."""
+    a, b, c = (draws(trace, name)[:, None] for name in ("Intercept", "age", "sex"))
+    return special.expit(a + b * np.asarray(age) + c * np.asarray(male))
+
+
+def derived(result, **labels):
+    (found,) = group_of(converted(result), "posterior").values()
+    return found.sel(labels).values.ravel()
+
+
+def test_the_words_for_a_model():
+    priors = {
+        "Intercept": bmb.Prior("Normal", mu=1987, sigma=12.25),
+        "arm": bmb.Prior("Normal", mu=[0, 1], sigma=2.5),
+        "1|site": bmb.Prior("Normal", mu=0, sigma=bmb.Prior("Exponential", lam=2)),
+    }
+    formula = "sex ~ arm + (1|site)"
+    assert model_terms(bmb.Model(formula, DATA, family="bernoulli", priors=priors)) == (
+        "sex ~ arm + (1|site), with the Bernoulli family and the logit link for p, the "
+        "probability of f; effects vary by site (4 groups)",
+        "Intercept ~ Normal(mu=1987, sigma=12.25), arm ~ Normal(mu=[0, 1], sigma=2.5) and "
+        "1|site ~ Normal(mu=0, sigma=Exponential(lam=2)). The prior of Intercept applies with the "
+        "predictors centred at their means; its estimate is for predictors of 0",
+    )
+    plain = bmb.Model("y ~ arm", DATA, family="t", priors={"nu": 4}, center_predictors=False)
+    assert model_terms(plain)[1].endswith(" and nu = 4")
+
+
+def test_predictions_of_the_training_data_need_the_model(linear):
+    model, trace = linear
+    trace = model.predict(trace, kind="response", inplace=False, random_seed=1)
+    with pytest.raises(ValueError, match="`model=`, or the outcomes"):
+        cr.predictive_coverage(trace)
+    low, high = np.quantile(trace["posterior_predictive"]["y"], [0.1, 0.9], axis=(0, 1))
+    inside = DATA["y"].between(low, high)
+    found = cr.predictive_coverage(trace, 0.8, model=model, by="sex")["y"]
+    np.testing.assert_allclose(found.sel(statistic="observed"), inside.groupby(DATA["sex"]).mean())
+    assert cr.predictive_coverage(trace, observed=DATA).attrs["outcomes"] == "training"
+    with pytest.raises(ValueError, match="other outcomes"):
+        cr.predictive_coverage(trace, model=bmb.Model("y ~ age", DATA.assign(y=DATA["y"] + 1)))
+
+
+def test_predictions_of_new_data_never_meet_the_training_outcomes(linear):
+    model, trace = linear
+    with pytest.raises(ValueError, match="for other data"):
+        cr.predictive_coverage(model.predict(trace, "response", DATA[:9], inplace=False))
+    new = DATA.sample(frac=1, random_state=1)
+    trace = model.predict(trace, "response", new, inplace=False, random_seed=1)
+    with pytest.raises(ValueError, match="numbered along"):
+        cr.predictive_coverage(trace, observed=new["y"])
+    found = cr.predictive_coverage(trace, observed=new["y"].to_numpy())
+    assert found["y"].sel(statistic="observed") > 0.85
+    # The second call puts back the training data's means, but not their outcomes.
+    for own in (trace, model.predict(trace, inplace=False)):
+        with pytest.raises(ValueError, match="not the model's predictions"):
+            cr.predictive_coverage(own, model=model)
+
+
+def test_power_scaling_takes_the_intercept_at_centred_predictors():
+    prior = stats.norm(5.9, 0.4)
+    model, trace = made_up(
+        "y ~ age + arm", priors={"Intercept": bmb.Prior("Normal", mu=5.9, sigma=0.4)}
+    )
+    posterior = group_of(trace, "posterior")
+    centred = draws(trace, "Intercept") + DATA["age"].mean() * draws(trace, "age")
+    centred += sum((DATA["arm"] == k).mean() * draws(trace, "arm", arm_dim=k) for k in "bc")
+
+    def with_prior(intercept, **attrs):
+        terms = {"Intercept": prior.logpdf(intercept).reshape(2, -1), "age": np.zeros((2, 500))}
+        log_prior = xr.Dataset({name: (("chain", "draw"), own) for name, own in terms.items()})
+        return as_trace(posterior=posterior.drop_attrs().assign_attrs(attrs), log_prior=log_prior)
+
+    wrong = with_prior(draws(trace, "Intercept"), modeling_interface="bambi")
+    with pytest.raises(ValueError, match="centred predictors"):
+        cr.sensitivity(wrong)
+    found, right = cr.sensitivity(wrong, model=model), cr.sensitivity(with_prior(centred))
+    np.testing.assert_allclose(found["mean"], right["mean"], rtol=1e-6)
+    assert cr.sensitivity(wrong, prior_var_names="age").sizes["prior"] == 5
+
+
+def test_marginal_means_average_over_the_data(logistic):
+    model, trace = logistic
+    means = marginal_means(trace, model, "sex")
+    np.testing.assert_allclose(derived(means, sex="m"), chance(trace, DATA["age"], 1).mean(1))
+    grid = marginal_means(trace, model, {"age": [60, 30], "sex": None})
+    np.testing.assert_allclose(derived(grid, age=30, sex="f"), chance(trace, 30, 0).ravel())
+    assert cr.summary(grid)["parameter"].values[:2].tolist() == ["p[60, f]", "p[60, m]"]
+    assert "p" not in trace["posterior"]
+    with pytest.raises(ValueError, match="level of 'sex'"):
+        marginal_means(trace, model, {"sex": ["male"]})
