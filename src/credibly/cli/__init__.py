@@ -1,5 +1,7 @@
 """The `credibly` command. Nothing heavy is imported until the arguments have been parsed."""
 
+import atexit
+import gc
 import logging
 import os
 import re
@@ -48,6 +50,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = parse(sys.argv[1:] if argv is None else argv)
+    if argv is None:
+        # The process is ours. Sweeping the imported modules for garbage costs a quarter of a run.
+        gc.set_threshold(1_000_000)
+        atexit.register(gc.freeze)
     spelling = OPTIONS.set(_OPTIONS)
     try:
         from . import commands
