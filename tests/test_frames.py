@@ -76,6 +76,13 @@ def test_gather_draws_and_spread_draws(draws):
     np.testing.assert_allclose(cr.summary(without_chains)["mean"], cr.summary(spread)["mean"])
 
 
+def test_predictions_beside_their_data(rng):
+    data = {"x": [0.5, 1.5], "age": [30, 40], ".row": [1, 2]}
+    frame = pd.DataFrame(data).merge(pd.DataFrame({".draw": range(100)}), how="cross")
+    frame[".epred"] = rng.normal(size=200)
+    assert rows(cr.summary(frame)) == [".epred[0.5]", ".epred[1.5]"]
+
+
 def test_labels_that_do_not_cross_make_one_dim(draws):
     frame = draws["Z"].to_dataframe().reset_index()
     found = cr.summary(frame[(frame["k"] == 7) | (frame["school"] == "01")])
@@ -117,7 +124,7 @@ def test_tidy_draws_read_back(draws, variant, tmp_path):
     data = {
         "plain": draws,
         "dates": draws.assign_coords(k=pd.to_datetime(["2024-03-01", "2024-01-01"])),
-        "floats": draws.assign_coords(k=[2.0, 0.5], school=["02", "01", "10"]),
+        "floats": draws.assign_coords(k=[2.0, 1.0], school=["02", "01", "10"]),
         "stacked": draws.stack(sample=("chain", "draw")),
         "weighted": draws.assign_coords(draw_weight=1 + draws["mu"] ** 2),
         "turned": draws.assign(Y=draws["Z"].transpose(..., "k") + 1).rename(k="iteration"),

@@ -89,6 +89,7 @@ def test_packed_files_and_one_file_a_chain(frame, write, tmp_path):
         ("a,Z[1,1]\n0.5,1.5\n", "line 2 has 2 values for 3 columns"),
         ("Draws,\na,b\n0.5,1.5\n2.5,1.5\n", "line 2: the column 'Draws'"),
         ("0.5,1.5\n2.5,3.5\n", "no column names"),
+        ("a,b\n−0.5,1\n−1.5,2\n0.5,3\n", "line 2: the column 'a'"),
         ("a,a\n1,2\n", "'a' twice"),
         ("chain,a\n", "no draws"),
         ("a,b\n1,2\n".encode("utf-16"), "UTF-8"),
@@ -97,6 +98,14 @@ def test_packed_files_and_one_file_a_chain(frame, write, tmp_path):
 def test_a_bad_table_is_named_with_the_cause(write, text, cause):
     with pytest.raises(ValueError, match=f"draws.csv.*{cause}"):
         cr.load(write(text))
+
+
+def test_a_long_file_with_a_column_of_draws_beside_it(write):
+    text = "draw, variable, value, tau\n"
+    text += "1, a, 0.5, 1\n1, b, 2, 1\n2, a, 1.5, 1e-04\n2, b, 3, 1e-04\n"
+    posterior = cr.load(write(text)).posterior
+    found = {name: array.values[0].tolist() for name, array in posterior.data_vars.items()}
+    assert found == {"a": [0.5, 1.5], "b": [2, 3], "tau": [1, 1e-4]}
 
 
 def rstan_text(frame, warmup, saved_warmup=True):

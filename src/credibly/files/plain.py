@@ -116,6 +116,8 @@ def _text_column(file: Delimited, name: str, column: pd.Series, is_label: bool) 
         return column.astype("boolean")
     codes, labels = pd.factorize(column)
     texts = np.array([str(label) for label in labels], object)
+    if all(text.startswith(" ") for text in texts):  # A space follows each delimiter.
+        texts = np.array([text[1:] for text in texts], object)
     present = texts != ""
     # R writes NA where a variable lacks a dim, and then leaves no cell empty.
     if is_label and ".variable" in file.names and name != ".variable":
@@ -123,7 +125,7 @@ def _text_column(file: Delimited, name: str, column: pd.Series, is_label: bool) 
     numbers = [text for text in texts[present][:1000] if is_number(text.replace(",", "."))]
     fractions = any(not text.lstrip("-").isdecimal() for text in numbers)
     many = fractions or len(texts) > len(column) / 2 or name in candidates([name])["chain"]
-    if not is_label and many and 2 * len(numbers) >= min(present.sum(), 1000) > 0:
+    if not is_label and many and 5 * len(numbers) >= min(present.sum(), 1000) > 0:
         raise file.fault([name], f"the column {name!r} mixes text and numbers")
     renumbered = np.append(np.where(present, np.cumsum(present) - 1, -1), -1)
     values = pd.Categorical.from_codes(renumbered[codes], typed(texts[present].tolist()))

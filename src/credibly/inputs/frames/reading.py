@@ -166,13 +166,14 @@ def _parameters(
             name for name in names if name not in (roles.variable, roles.value, roles.weights)
         ]
         dims = find_dims(frame, others, levels, roles, draws)
+    names = [name for name in names if name not in dims and name not in levels]
+    if ".row" in names or ".row" in dims:  # tidybayes' predictions, beside the data of each row.
+        names = [name for name in names if name.startswith(".") and name != ".row"]
+    frame = frame.assign(
+        **{n: _as_numbers(frame[n]) for n in names if frame[n].dtype == "category"}
+    )
     # Text beside the labels describes them.
-    names = [
-        name
-        for name in names
-        if name == roles.value
-        or (name not in dims and name not in levels and is_numeric(frame[name].dtype))
-    ]
+    names = [name for name in names if name == roles.value or is_numeric(frame[name].dtype)]
     arrays, blocks, order = long_parameters(frame, names, dims, roles, draws)
     scalars = [name for own, _ in blocks for name in own]
     parameters = arrays + gathered(blocks, scalars, any(map(is_stan_stat, scalars)))
@@ -180,6 +181,13 @@ def _parameters(
     for name, i in list(place.items()):
         place.setdefault(name.partition("[")[0], i)
     return sorted(parameters, key=lambda q: place.get(q.name, len(order))), draws
+
+
+def _as_numbers(column: pd.Series) -> pd.Series:
+    """A file's column is read as text if it may hold labels. This one does not."""
+    if pd.to_numeric(column.cat.categories, errors="coerce").hasnans:
+        return column
+    return column.astype(float)
 
 
 def _labels_without_counter(
