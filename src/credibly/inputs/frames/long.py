@@ -58,9 +58,8 @@ def _is_sparse(cells: int, draws: Draws) -> bool:
     return cells * len(draws) > 2 * len(draws.of_row)
 
 
-def is_per_draw(column: pd.Series, draws: Draws) -> bool:
+def is_per_draw(values: np.ndarray, draws: Draws) -> bool:
     """Whether all rows of a draw have the same value."""
-    values = values_of(column) if is_numeric(column.dtype) else pd.factorize(column)[0]
     return np.array_equal(values[draws.first_row][draws.of_row], values, equal_nan=True)
 
 
@@ -79,15 +78,16 @@ def find_dims(
         times = np.bincount(column.codes + 1 if column.codes.min() < 0 else column.codes)
         if not len(column.labels) or _is_sparse(len(column.labels), draws):
             continue
-        if stated or not (times % len(draws)).any():
-            ranked.append((not stated, name, column))
-        elif not is_per_draw(frame[name], draws):
-            ranked.append((2, name, column))
+        if np.count_nonzero(times) > 1 and is_per_draw(column.codes, draws):
+            continue
+        # Text is surely a label, and numbers likely so if each occurs in all draws alike.
+        doubt = 0 if stated else 2 if (times % len(draws)).any() else 1
+        ranked.append((doubt, name, column))
     chosen = {} if roles.variable is None else {roles.variable: labels_in(frame[roles.variable])}
     cells, count = cells_of(list(chosen.values()), len(frame))
-    for rank, name, column in sorted(ranked, key=lambda entry: entry[0]):
+    for doubt, name, column in sorted(ranked, key=lambda entry: entry[0]):
         # A dim with a single label tells no rows apart, and still belongs in a row's name.
-        kept_anyway = name in levels or (roles.variable is not None and rank < 2)
+        kept_anyway = name in levels or (roles.variable is not None and doubt < 2)
         if not kept_anyway and _tells_apart(cells, count, draws):
             continue
         finer, more = crossed(cells, column.codes)
@@ -113,7 +113,7 @@ def long_parameters(
     place = cells, draws.of_row
     found: list[Parameter] = []
     for name in names:
-        if name != roles.value and len(names) > 1 and is_per_draw(frame[name], draws):
+        if name != roles.value and len(names) > 1 and is_per_draw(values_of(frame[name]), draws):
             found.append(Parameter(name, values_of(frame[name])[draws.first_row]))
             continue
         if name == roles.weights:
@@ -123,7 +123,7 @@ def long_parameters(
             )
         values = _spread(values_of(frame[name]), place, count, len(draws))
         if name == roles.value:
-            in_order = np.count_nonzero(draws.of_row[1:] < draws.of_row[:-1]) <= count
+            in_order = int(np.count_nonzero(draws.of_row[1:] < draws.of_row[:-1])) <= count
             from_tidy = roles.variable == frame.columns[0] == "variable" and in_order
             found += _by_variable(values, of_cell, str(roles.variable), from_tidy)
         else:

@@ -217,7 +217,7 @@ def _labels_without_counter(
 
 
 def _warn_of_warmup(groups: dict[str, xr.Dataset]) -> None:
-    step_size = groups.get("sample_stats", {}).get("step_size")
+    step_size = groups.get("sample_stats", xr.Dataset()).get("step_size")
     if step_size is None:
         return
     chains = step_size.values.reshape(-1, step_size.shape[-1])
