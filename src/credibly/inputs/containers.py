@@ -13,6 +13,7 @@ from ..messages import UnknownNameError, unknown
 from .arrays import labelled_array, labelled_arrays
 from .frames import is_table, table_groups
 from .frames.columns import index_labels, values_of
+from .interpreted import from_interpreted, is_interpreted
 from .reserved import FRAME_LABEL, FRAME_ROW
 
 UNNAMED = "x"
@@ -101,7 +102,9 @@ def is_trace(data: object) -> bool:
 
 
 def as_trace(data: Any) -> Any:
-    """The trace that a table of draws holds. Anything else is returned as it is."""
+    """The trace in a table of draws, or in a result of Bambi's. Anything else stays as it is."""
+    if is_interpreted(data):
+        return from_interpreted(data)
     return TableTrace(table_groups(data, {})) if is_table(data) else data
 
 
@@ -109,7 +112,8 @@ def is_several_fits(data: object) -> bool:
     """Whether the data is a dict of whole fits, not a dict of single variables."""
     wholes = (xr.DataTree, xr.Dataset, dict)
     return isinstance(data, dict) and any(
-        is_trace(value) or is_table(value) or isinstance(value, wholes) for value in data.values()
+        is_trace(value) or is_table(value) or is_interpreted(value) or isinstance(value, wholes)
+        for value in data.values()
     )
 
 
