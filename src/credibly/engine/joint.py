@@ -6,7 +6,9 @@ takes them applies the one rule for missing draws.
 """
 
 import json
-from collections.abc import Hashable, Mapping
+import math
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -19,13 +21,19 @@ from ..inputs.quantity import Quantity
 from ..inputs.reserved import DRAW_WEIGHT, GRID_WEIGHT
 from ..inputs.run import EXACT, Run, draw_dims, health_flags, run_of
 from ..inputs.seal import SEAL, mark_as_computed, seal_of
-from ..inputs.source import Selection, Source
+from ..inputs.source import Selection, Source, Treatment
 from ..inputs.types import Seed
 from ..messages import listed
+from .blocks import spans
 
 #: Distributions get as many draws as make this many values, within the limits below.
 _VALUES_FROM_LAWS = 400_000
 _LEAST_DRAWS, _MOST_DRAWS = 4000, 100_000
+#: So many values are read at a time.
+STRETCH_VALUES = 1 << 22
+
+#: Positions along some dims.
+Place = Mapping[Hashable, int | slice]
 
 
 class Joint:
@@ -54,14 +62,46 @@ class Joint:
             ):
                 raise ValueError(
                     f"The draws of {listed([first.name, source.name])} differ in number or in "
-                    "their "
-                    "labels, so they are not joint draws. Give variables from one fit."
+                    "their labels, so they are not joint draws. Give variables from one fit."
                 )
 
-    def values(self, source: Source) -> xr.Variable:
-        """The draws of one variable, transformed. They may be the caller's own: never write."""
+    @property
+    def count(self) -> int:
+        return math.prod(self.sizes.values())
+
+    @property
+    def chains_apart(self) -> bool:
+        """Whether each chain gets a result of its own."""
+        return bool(self._sampled) and "chain" in self._sampled[0].dims
+
+    @property
+    def treatment(self) -> Treatment:
+        """How the joint draws form chains, and whether missing ones are skipped."""
+        if not self._sampled:
+            return Treatment((self.count,), chained=False)
+        own = self._sampled[0].treatment
+        skipna = all(source.treatment.skipna for source in self._sampled)
+        return replace(own, single=False, circular=0.0, transform=None, skipna=skipna)
+
+    def stretches(self, width: int) -> Iterator[tuple[Place, slice]]:
+        """Runs of draws that fit in memory at `width` values each: where, and which in C order.
+
+        Where the chains are kept apart, no run holds draws of two.
+        """
+        most = max(STRETCH_VALUES // width, 1)
+        if self.chains_apart:
+            most = min(most, self.count // self.sizes["chain"])
+        for index, start, stop in spans(tuple(self.sizes.values()), most):
+            yield dict(zip(self.sizes, index, strict=False)), slice(start, stop)
+
+    def values(self, source: Source, at: Place | None = None) -> xr.Variable:
+        """The draws of one variable, transformed. They may be the caller's own: never write.
+
+        Of a file, only the part `at` these positions is read.
+        """
         assert source.variable is not None
         draws = source.variable if source.sample_dims else self._from_law(source)
+        draws = draws if at is None else draws.isel(at)
         if (transform := source.treatment.transform) is None:
             return draws
 
@@ -76,10 +116,11 @@ class Joint:
         assert source.law is not None
         assert source.variable is not None
         if source.name not in self._from_laws:
-            count = int(np.prod(list(self.sizes.values())))
-            values = source.law.ppf((np.arange(count) + 0.5) / count)[
-                source.variable.values.ravel()
-            ]
+            levels, rows = (np.arange(self.count) + 0.5) / self.count, source.variable.values
+            parts = min(-(-self.count * source.law.size // STRETCH_VALUES), self.count)
+            values = np.hstack(
+                [source.law.ppf(part)[rows.ravel()] for part in np.array_split(levels, parts)]
+            )
             values = self._rng.permuted(
                 values.astype(int) if source.law.discrete else values, axis=1
             )
@@ -109,13 +150,33 @@ class Joint:
         group = self.selection.group or ""
         return Run(group, algorithms=(EXACT,), chained=False, draws=self.sizes["draw"])
 
+    def selected(self, variables: Mapping[Hashable, xr.Variable]) -> Selection:
+        """New draws, ready for the mapper. Their rows have no labels."""
+        treatment, weights = self.treatment, self.weights
+        apart: tuple[Hashable, ...] = ("chain",) if self.chains_apart else ()
+        sample_dims = tuple(self.sizes)[len(apart) :]
+        sources, nothing = [], xr.Dataset()
+        for name, variable in variables.items():
+            dims = apart + tuple(dim for dim in variable.dims if dim not in self.sizes)
+            shape = tuple(variable.sizes[dim] for dim in dims)
+            own = treatment
+            if weights is not None:
+                rows = weights.values.reshape(-1, sum(treatment.chains))
+                own = replace(own, weights=rows.repeat(math.prod(shape[1:]), 0) if apart else rows)
+            sources.append(Source(name, dims, shape, nothing, nothing, own, sample_dims, variable))
+        return Selection(sources, False, list(variables))
+
     def labelled(
         self,
         variables: Mapping[Hashable, xr.Variable],
         quantities: Mapping[Hashable, Quantity] | None = None,
         coords: Mapping[Hashable, Any] | None = None,
+        possible: np.ndarray | None = None,
     ) -> xr.Dataset:
-        """New draws as a Dataset that any call takes. `coords` label the dims that are new."""
+        """New draws as a Dataset that any call takes. `coords` label the dims that are new.
+
+        `possible` lists the values that they can take, where those are few.
+        """
         used = {dim for variable in variables.values() for dim in variable.dims} - set(coords or ())
         kept = []
         for dataset in {id(source.dataset): source.dataset for source in self.selection}.values():
@@ -129,7 +190,7 @@ class Joint:
         attrs = self._sampled[0].dataset.attrs if self._sampled else {}
         result = xr.Dataset(variables, labels.coords, attrs)
         for name, quantity in (quantities or {}).items():
-            self._describe(result.variables[name], quantity)
+            self._describe(result.variables[name], quantity, possible)
         return result
 
     def _along_draws(self) -> dict[Hashable, xr.Variable]:
@@ -142,14 +203,17 @@ class Joint:
             coords[DRAW_WEIGHT] = self.weights
         return coords
 
-    def _describe(self, variable: xr.Variable, quantity: Quantity) -> None:
+    def _describe(
+        self, variable: xr.Variable, quantity: Quantity, possible: np.ndarray | None
+    ) -> None:
         variable.attrs = {} if self.run is None else {RUN: json.dumps(stored(self.run))}
         if quantity == Quantity():
             return
         variable.attrs[QUANTITY] = json.dumps(stored(quantity))
-        if quantity.null:
+        if quantity.null and np.isfinite(quantity.null):
             variable.attrs[NULL] = quantity.null
         mark_as_computed(variable)
-        if variable.chunks is None:
-            rows = variable.size // int(np.prod(list(self.sizes.values())))
-            variable.attrs[SEAL] = seal_of([variable.values], rows)
+        if possible is not None:
+            variable.attrs[SEAL] = seal_of([possible], len(possible))
+        elif variable.chunks is None:
+            variable.attrs[SEAL] = seal_of([variable.values], variable.size // self.count)
