@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..inputs.carried import NULL, QUANTITY, RUN, stored
+from ..inputs.carried import NULL, QUANTITY, RUN, SKIPNA, stored
 from ..inputs.labels import index_of
 from ..inputs.quantity import Quantity
 from ..inputs.reserved import DRAW_WEIGHT, GRID_WEIGHT
@@ -74,7 +74,7 @@ class Joint:
         """Whether each chain gets a result of its own."""
         return bool(self._sampled) and "chain" in self._sampled[0].dims
 
-    @property
+    @cached_property
     def treatment(self) -> Treatment:
         """How the joint draws form chains, and whether missing ones are skipped."""
         if not self._sampled:
@@ -150,19 +150,22 @@ class Joint:
         group = self.selection.group or ""
         return Run(group, algorithms=(EXACT,), chained=False, draws=self.sizes["draw"])
 
+    def weight_rows(self, shape: tuple[int, ...]) -> np.ndarray | None:
+        """The weights as the mapper takes them, for a variable whose rows have this shape."""
+        if self.weights is None:
+            return None
+        rows = self.weights.values.reshape(-1, sum(self.treatment.chains))
+        return rows.repeat(math.prod(shape[1:]), axis=0) if self.chains_apart else rows
+
     def selected(self, variables: Mapping[Hashable, xr.Variable]) -> Selection:
         """New draws, ready for the mapper. Their rows have no labels."""
-        treatment, weights = self.treatment, self.weights
         apart: tuple[Hashable, ...] = ("chain",) if self.chains_apart else ()
         sample_dims = tuple(self.sizes)[len(apart) :]
         sources, nothing = [], xr.Dataset()
         for name, variable in variables.items():
             dims = apart + tuple(dim for dim in variable.dims if dim not in self.sizes)
             shape = tuple(variable.sizes[dim] for dim in dims)
-            own = treatment
-            if weights is not None:
-                rows = weights.values.reshape(-1, sum(treatment.chains))
-                own = replace(own, weights=rows.repeat(math.prod(shape[1:]), 0) if apart else rows)
+            own = replace(self.treatment, weights=self.weight_rows(shape))
             sources.append(Source(name, dims, shape, nothing, nothing, own, sample_dims, variable))
         return Selection(sources, False, list(variables))
 
@@ -207,6 +210,8 @@ class Joint:
         self, variable: xr.Variable, quantity: Quantity, possible: np.ndarray | None
     ) -> None:
         variable.attrs = {} if self.run is None else {RUN: json.dumps(stored(self.run))}
+        if self.treatment.skipna:
+            variable.attrs[SKIPNA] = 1
         if quantity == Quantity():
             return
         variable.attrs[QUANTITY] = json.dumps(stored(quantity))

@@ -1,13 +1,14 @@
 """Parameters that are judged together, such as the arms of a trial or the points of a curve."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 import xarray as xr
 
 from ..inputs.source import Source
-from .joint import Joint, Place
+from .blocks import spans
+from .joint import STRETCH_VALUES, Joint, Place
 
 
 def label_dims(source: Source) -> tuple[Hashable, ...]:
@@ -51,6 +52,16 @@ class Together:
         """Shape (draws, cells, members). They may be the caller's own: never write."""
         variables = [self.joint.values(source, at) for source in self.sources]
         return self._arranged(variables, list(self.joint.sizes))
+
+    def cells_whole(self) -> Iterator[tuple[int, int, np.ndarray]]:
+        """The number of each chain and cell, and all its draws in the shape (draws, members)."""
+        shape = tuple(self.sources[0].dataset.sizes[dim] for dim in self.kept)
+        most = max(STRETCH_VALUES * len(self.rows) // (self.joint.count * self.members), 1)
+        for chain in range(len(self.rows)):
+            own = {"chain": slice(chain, chain + 1)} if self.joint.chains_apart else {}
+            for index, start, stop in spans(shape, most):
+                draws = self.draws({**own, **dict(zip(self.kept, index, strict=False))})
+                yield from ((chain, cell, draws[:, cell - start]) for cell in range(start, stop))
 
     def weights(self) -> np.ndarray:
         """Shape (chains, draws), with the greatest of each chain at 1."""

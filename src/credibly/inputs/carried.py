@@ -6,13 +6,15 @@ from typing import Any, TypeVar
 
 import xarray as xr
 
-from .quantity import Quantity
+from .quantity import EVENT, Quantity
 from .seal import SEAL, unchanged
 
 QUANTITY, RUN = "credibly_quantity", "credibly_run"
 #: The plain attribute that shows a null other than 0. Format 1 has no other mark of a ratio.
 NULL = "null"
-_PLAIN = Quantity()
+#: Marks draws that were derived with `skipna`, whose NaN the next call skips too.
+SKIPNA = "credibly_skipna"
+_PLAIN, _EVENT = Quantity(), Quantity(form=EVENT)
 
 T = TypeVar("T")
 
@@ -32,7 +34,7 @@ def carried_by(variable: xr.Variable) -> Quantity:
     """What these draws stand for, unless arithmetic has made something else of them."""
     attrs = variable.attrs
     if (QUANTITY not in attrs and NULL not in attrs) or not unchanged([variable], attrs.get(SEAL)):
-        return _PLAIN
+        return _EVENT if variable.dtype == bool else _PLAIN
     if QUANTITY in attrs:
         return restored(Quantity, json.loads(attrs[QUANTITY]))
     return Quantity(null=float(attrs[NULL]), ratio=attrs[NULL] == 1)

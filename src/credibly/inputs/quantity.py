@@ -6,6 +6,10 @@ import numpy as np
 
 from .types import Transform
 
+#: The forms of draws that are true or false; and of ranks, by the value that has rank 1.
+EVENT = "event"
+RANKS = {"highest": "rank from the highest", "lowest": "rank from the lowest"}
+
 
 @dataclass(frozen=True)
 class Quantity:
@@ -13,6 +17,7 @@ class Quantity:
     inner: tuple[str, ...] = ()
     #: Those applied since, the earliest first, as in "log(effect[a / b])".
     scale: tuple[str, ...] = ()
+    #: NaN if no value stands for no effect.
     null: float = 0.0
     #: Whether it is a ratio, whose HDI would depend on which side is the reference.
     ratio: bool = False
@@ -20,6 +25,8 @@ class Quantity:
     period: float = 0.0
     #: What a prediction is of, if not of one new observation: "the mean of 5 new observations".
     subject: str = ""
+    #: `EVENT` or one of `RANKS`, if the draws are no plain amounts.
+    form: str = ""
 
     def transformed(self, function: Transform) -> "Quantity":
         with np.errstate(all="ignore"):
@@ -29,9 +36,14 @@ class Quantity:
             self,
             scale=(*self.scale, name if name.isidentifier() else "transformed"),
             # The logarithm of 0 is no value that draws could lie on either side of.
-            null=null if np.isfinite(null) else 0.0,
+            null=null if np.isfinite(null) or self._lacks_null(name) else 0.0,
             period=0.0,
+            form="",
         )
+
+    def _lacks_null(self, function: str) -> bool:
+        """A ratio with no null gains one in its logarithm."""
+        return bool(np.isnan(self.null)) and not (self.ratio and function.startswith("log"))
 
     def named(self, variable: str, cell: str = "") -> str:
         """The name of a row, on its scale. `cell` holds its labels, in their brackets."""

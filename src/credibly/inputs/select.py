@@ -9,7 +9,7 @@ import xarray as xr
 
 from ..marginals.laws import Law
 from ..messages import UnknownNameError, choice, listed, spelt, unknown, warn
-from .carried import carried_by
+from .carried import SKIPNA, carried_by
 from .containers import Labelled, as_trace, is_trace, names_in, unpack
 from .frames import chain_order
 from .labels import as_names, subset
@@ -173,10 +173,11 @@ def _from_dataset(
                 raise unknown("variable in `weights`:", name, weights.data_vars)
             own = weights[name]
         shared = own is None or (own is weights and set(own.dims) <= set(sample_dims))
-        key = (sample_dims, variable.dtype == np.float32, None if shared else name)
+        skipna = options.get("skipna", SKIPNA in variable.attrs)
+        key = (sample_dims, variable.dtype == np.float32, None if shared else name, skipna)
         if key not in treatments:
             order, chains = _chains(dataset, sample_dims)
-            skipna, rows = options.get("skipna", False), None
+            rows = None
             if isinstance(own, xr.DataArray):
                 rows = weight_rows(own, dataset, whole, sample_dims, dims, skipna)
             treatments[key] = Treatment(

@@ -9,6 +9,7 @@ from ..display.words import given
 from ..marginals.kinds import KINDS
 from ..measures import verdicts
 from ..wording import wording_of
+from ..wording.hypotheses import claim
 
 _ESTIMATES = ("median", "estimate", "mode")
 #: These belong to the methods, or to a sentence on all the rows.
@@ -17,6 +18,8 @@ _NOT_FIGURES = ("ess_bulk", "r_hat", "pareto_k", "decision_changes", "decision",
 
 def inline(row: Row, shown: Sequence[str]) -> str:
     records = row.records
+    if records.kind == "hypothesis":
+        return _noted(row, f"{claim(row)}: {', '.join(_of_hypothesis(row, shown))}")
     estimate = next((name for name in _ESTIMATES if name in shown), None)
     value = row.shown(estimate) if estimate else ""
     parts = [f"{row.name or 'estimate'} = {value}"] if value else []
@@ -30,8 +33,20 @@ def inline(row: Row, shown: Sequence[str]) -> str:
             by = f" by the {_interval_name(row, at)}" if len(levels_used) > 1 else ""
             parts.append(verdicts.claim(row, at) + by)
     text = ", ".join(parts) or "not available"
-    text = text if value or not row.name else f"{row.name}: {text}"
-    notes = [note for note in row.notes if note != "one-sided prior"] + records.troubles
+    return _noted(row, text if value or not row.name else f"{row.name}: {text}")
+
+
+def _of_hypothesis(row: Row, shown: Sequence[str]) -> list[str]:
+    """The difference is no value of the hypothesis, so it comes last."""
+    names = sorted(shown, key=lambda name: name == "median")
+    parts = list(figures(row, names, in_full=True))
+    if "interval" in shown and row.interval():
+        parts.append(f"{row.records.interval_name()} {row.interval()}")
+    return parts or ["not available"]
+
+
+def _noted(row: Row, text: str) -> str:
+    notes = [note for note in row.notes if note != "one-sided prior"] + row.records.troubles
     return f"{text} ({'; '.join(notes)})" if notes else text
 
 

@@ -7,6 +7,7 @@ from ..display.names import Naming
 from ..display.row import Row
 from ..display.spec import levels_of
 from ..display.words import given, joined
+from ..inputs.quantity import EVENT
 from ..marginals.kinds import KINDS
 from ..measures import verdicts
 from .inline import figures
@@ -22,6 +23,7 @@ def runs_of(rows: Sequence[Row]) -> Iterator[tuple[list[Row], bool]]:
         own = list(run)
         records = own[0].records
         enough = len(own) >= (2 if records.kind == "sensitivity" else LEAST_ALIKE)
+        enough &= own[0].quantity.form != EVENT or "p_true" not in records
         yield (
             own,
             enough and records.kind in _KINDS and {"ci_lower", "ci_upper"} <= set(records.columns),

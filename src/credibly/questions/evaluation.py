@@ -129,6 +129,14 @@ class Evaluator:
             result[tuple(at.values())] = self._value(tree, at).transpose(*sizes).values
         return xr.Variable(tuple(sizes), result)
 
+    def can_vanish(self, gap: Node, text: str) -> bool:
+        """Whether a difference can be exactly 0: it is so in some draws, or is a whole number."""
+        values = self.draws(gap, text).values
+        values = values[~np.isnan(values)]
+        # Rounding, as to float32, makes a few draws equal by chance.
+        often = (values == 0).sum() > max(1, len(values) / 200)
+        return not self._even_ties and bool(often or (values == values.round()).all())
+
     def _value(self, node: Node, at: Place) -> xr.Variable:
         if node.kind == "number":
             return xr.Variable((), node.value)

@@ -7,12 +7,12 @@ from collections.abc import Hashable, Mapping
 
 import numpy as np
 
-from ..inputs.quantity import Quantity
+from ..inputs.quantity import EVENT, Quantity
 from ..inputs.source import Source
 from .operations import FUNCTIONS, OPERATORS, PREFIXES, REDUCTIONS
 from .syntax import Node
 
-EVENT = Quantity(null=np.nan, form="event")
+_CLAIM = Quantity(null=np.nan, form=EVENT)
 _NO_NULL = Quantity(null=np.nan)
 _LOGARITHMS = ("log", "log2", "log10", "logit", "probit")
 #: These cannot take values on both sides of what they make of a null.
@@ -43,7 +43,7 @@ def quantity_of(node: Node, sources: Mapping[Hashable, Source]) -> Quantity:
                 "no order: compare their difference with a number, as in a - b > 0."
             )
     if node.is_claim:
-        return EVENT
+        return _CLAIM
     with np.errstate(all="ignore"):
         return _of_chain(node, parts) if node.kind == "chain" else _of_call(node, parts)
 

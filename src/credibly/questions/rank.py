@@ -1,7 +1,6 @@
 """Draws of the ranks of several arms."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from typing import Unpack
 
 import numpy as np
@@ -11,7 +10,7 @@ from ..engine.joint import Joint
 from ..engine.together import Together
 from ..engine.workers import run_all
 from ..inputs.options import Options, takes_options
-from ..inputs.quantity import Quantity
+from ..inputs.quantity import RANKS, Quantity
 from ..inputs.select import select
 from ..inputs.types import Data, Result, Seed
 from ..kernels.ordering import sort_rows
@@ -124,4 +123,5 @@ def rank(
 
 
 def _of_ranks(own: Quantity, higher: bool) -> Quantity:
-    return replace(own, scale=(*own.scale, "rank"), null=np.nan, ratio=False, subject="")
+    form = RANKS["highest" if higher else "lowest"]
+    return Quantity(own.inner, (*own.scale, "rank"), np.nan, form=form)

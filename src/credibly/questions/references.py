@@ -10,6 +10,7 @@ import numpy as np
 
 from ..engine.together import label_dims
 from ..inputs.labels import index_of, texts, variable_of
+from ..inputs.quantity import EVENT
 from ..inputs.source import Selection, Source
 from ..messages import listed, unknown
 
@@ -31,10 +32,7 @@ class Vocabulary:
         self._positions = cache(self._positions_by_label)
 
     def is_flag(self, name: Hashable) -> bool:
-        source = self.sources[name]
-        assert source.variable is not None
-        plain = source.variable.dtype == bool and source.treatment.transform is None
-        return plain or source.quantity.form == "event"
+        return self.sources[name].quantity.form == EVENT
 
     def read(self, name: str, text: str, place: int) -> tuple[Reference, int]:
         """What `name` and any brackets at `place` stand for, and where they end."""

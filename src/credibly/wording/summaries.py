@@ -3,20 +3,24 @@
 import json
 from collections.abc import Iterator, Sequence
 
+import xarray as xr
+
 from ..display.records import Records
 from ..display.row import Row
 from ..display.spec import Spec
 from ..display.words import joined
+from ..results.account import Account
 from .base import Wording, cautions, unavailable
+from .derived import P_TRUE, definitions, with_events, without_meaning
 
-_FINDINGS = ("median", "interval", "pd", "p_greater", "p_rope", "decision")
+_FINDINGS = ("median", "interval", "p_true", "pd", "p_greater", "p_rope", "decision")
 #: A table shows these, and prose leaves them to the methods.
 _IN_METHODS = ("ess_bulk", "r_hat", "pareto_k", "decision_changes")
 
 
 def extras(records: Records) -> list[str]:
     """The columns that were asked for by name, and any that the user has added since."""
-    added = [name for name in records.columns if name not in records.account.columns]
+    added = [name for name in records.columns if name not in (*records.account.columns, "p_true")]
     return json.loads(records.details.get("extra", "[]")) + (
         added if records.account.columns else []
     )
@@ -24,7 +28,8 @@ def extras(records: Records) -> list[str]:
 
 def findings(records: Records) -> list[str]:
     errors = ["decision_stability"] if "decision" in records else ["mcse_lower", "mcse_upper"]
-    return [*_FINDINGS, *errors, *extras(records)]
+    idle = without_meaning(records)
+    return [name for name in (*_FINDINGS, *errors) if name not in idle] + extras(records)
 
 
 def _usual(records: Records) -> list[str]:
@@ -34,6 +39,9 @@ def _usual(records: Records) -> list[str]:
 
 def _paragraph(row: Row) -> Iterator[str]:
     records = row.records
+    if row.has("p_true"):
+        yield from [*P_TRUE.sentences(row, "p_true"), *cautions(row)]
+        return
     if "median" in records and not row.has("median"):
         yield unavailable(row, "estimate of")
         return
@@ -68,14 +76,28 @@ def _dependence(rows: Sequence[Row]) -> list[str]:
             f"For {joined(noisy)} the conclusion differs between the priors, but the limit that "
             "decides it moves by no more than its Monte Carlo error."
         )
-    judged = "" if all(row.has("median") for row in rows) else " that could be judged"
+    judged = "" if all(row.has("median") or row.has("p_true") for row in rows) else " that could be judged"
     return [" ".join(sentences) or f"No conclusion differs between the priors{judged}."]
 
 
+class _OfSummary(Wording):
+    """Not a `view`, since the user may still pick out columns."""
+
+    def viewed(self, data: xr.Dataset, account: Account) -> xr.Dataset:
+        return with_events(data, account)
+
+
+def _definitions(rows: Sequence[Row]) -> list[str]:
+    return [" ".join(definitions(rows[0].records))] if rows else []
+
+
 WORDINGS = {
-    "summary": Wording(usual=_usual, paragraph=_paragraph),
-    "sensitivity": Wording(
+    "summary": _OfSummary(
+        {"p_true": P_TRUE}, _usual, _paragraph, closing=_definitions, footnote=definitions
+    ),
+    "sensitivity": _OfSummary(
         columns={
+            "p_true": P_TRUE,
             "decision_changes": Spec(
                 "Depends on prior",
                 "yes",
