@@ -23,6 +23,7 @@ from ..inputs.run import EXACT, Run, draw_dims, health_flags, run_of
 from ..inputs.seal import SEAL, mark_as_computed, seal_of
 from ..inputs.source import Selection, Source, Treatment
 from ..inputs.types import Seed
+from ..marginals.taking import quantiles_of_rows
 from ..messages import listed
 from .blocks import spans
 
@@ -117,10 +118,10 @@ class Joint:
         assert source.variable is not None
         if source.name not in self._from_laws:
             levels, rows = (np.arange(self.count) + 0.5) / self.count, source.variable.values
-            parts = min(-(-self.count * source.law.size // STRETCH_VALUES), self.count)
-            values = np.hstack(
-                [source.law.ppf(part)[rows.ravel()] for part in np.array_split(levels, parts)]
-            )
+            values = quantiles_of_rows(source.law, rows.ravel(), levels, STRETCH_VALUES)
+            if not source.law.discrete:
+                # Two arms with one distribution would otherwise tie now and then.
+                values[:, :-1] += np.diff(values) * 1e-3 * self._rng.random((len(values), 1))
             values = self._rng.permuted(
                 values.astype(int) if source.law.discrete else values, axis=1
             )
@@ -206,12 +207,15 @@ class Joint:
             coords[DRAW_WEIGHT] = self.weights
         return coords
 
+    @cached_property
+    def _provenance(self) -> dict[str, Any]:
+        run = {} if self.run is None else {RUN: json.dumps(stored(self.run))}
+        return run | ({SKIPNA: 1} if self.treatment.skipna else {})
+
     def _describe(
         self, variable: xr.Variable, quantity: Quantity, possible: np.ndarray | None
     ) -> None:
-        variable.attrs = {} if self.run is None else {RUN: json.dumps(stored(self.run))}
-        if self.treatment.skipna:
-            variable.attrs[SKIPNA] = 1
+        variable.attrs = dict(self._provenance)
         if quantity == Quantity():
             return
         variable.attrs[QUANTITY] = json.dumps(stored(quantity))

@@ -49,7 +49,12 @@ def add_standings(
                 least = row[i] if row[i] < least else least
             for i in range(len(row)):
                 winners += row[i] == least
-            first, near, gaps, rank = totals[cell, 0], totals[cell, 1], totals[cell, 2], totals[cell, 3]
+            first, near, gaps, rank = (
+                totals[cell, 0],
+                totals[cell, 1],
+                totals[cell, 2],
+                totals[cell, 3],
+            )
             share = weight / winners
             for i in range(len(row)):
                 wins = row[i] == least

@@ -11,7 +11,7 @@ from ..engine.mapper import least_draws, map_rows
 from ..engine.together import Together, label_dims
 from ..inputs.containers import ExactModel
 from ..inputs.labels import as_names
-from ..inputs.run import run_of
+from ..inputs.run import Run
 from ..inputs.source import Selection
 from ..inputs.types import Names, Seed
 from ..marginals.base import Marginal
@@ -82,9 +82,9 @@ def refuse_angles(selection: Selection, lacking: str) -> None:
         raise ValueError(f"{str(angles[0])!r} is an angle, and angles have no {lacking}.")
 
 
-def unconverged(selection: Selection) -> np.ndarray:
+def unconverged(selection: Selection, run: Run | None) -> np.ndarray:
     """Whether the chains of each row have failed to converge."""
-    stuck, run = np.zeros(selection.size, bool), run_of(selection)
+    stuck = np.zeros(selection.size, bool)
     chained = [source for source in selection if source.from_mcmc]
     if not chained or run is None or not run.chained:
         return stuck

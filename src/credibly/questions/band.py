@@ -10,6 +10,7 @@ from ..engine.together import Together
 from ..inputs.arguments import levels, nulls
 from ..inputs.labels import as_names
 from ..inputs.options import DEFAULT_PROB, Options, takes_options
+from ..inputs.run import run_of
 from ..inputs.select import select
 from ..inputs.types import Data, Levels, Names, PerRow, Result, Seed
 from ..kernels.rows import GATHERED_TYPES
@@ -61,6 +62,7 @@ def band(
 
     Examples
     --------
+    >>> import credibly as cr
     >>> from scipy import stats
     >>> cr.band({"a": stats.norm(0, 1), "b": stats.norm(3, 1)})["a"].values.round(3).tolist()
     [-2.236, 2.236]
@@ -81,7 +83,8 @@ def band(
             limits[first : first + group.rows.size] = _of_independent(group, probs.ravel())
         else:
             _of_draws(group, probs.ravel(), limits, too_few, support)
-    facts = support.facts({"few draws": too_few, "not converged": unconverged(selection)}, 1)
+    stuck = unconverged(selection, run_of(selection))
+    facts = support.facts({"few draws": too_few, "not converged": stuck}, 1)
     if names := [source.name for source in selection if too_few[source.rows].any()]:
         warn(
             f"Too few draws for the band of {listed(names)}: under {LEAST_OUTSIDE} effective draws "
@@ -109,6 +112,7 @@ def _of_draws(
             f"A band over {group.members:,} points of {every.shape[1]:,} draws is past the limit "
             f"of {MOST_BYTES >> 30} GiB. Keep fewer of either with `coords`."
         )
+    chains = treatment.chains if treatment.chained else ()
     order = slice(None) if treatment.order is None else treatment.order
     for chain, cell, draws in group.cells_whole():
         draws, weights, rows = draws[order], every[chain][order], group.rows[chain, cell]
@@ -118,5 +122,5 @@ def _of_draws(
         sums = np.array([[weights.sum()], [weights @ weights]])
         limits[rows] = np.nan
         if support.count(group, rows[None], sums, missing.any(keepdims=True)).all():
-            found = envelope(draws, probs, treatment.chains, weights)
+            found = envelope(draws, probs, chains, weights)
             limits[rows], too_few[rows] = found.limits, found.too_few.any()

@@ -9,6 +9,7 @@ import numpy as np
 from ..engine.together import Together
 from ..engine.workers import run_all
 from ..inputs.options import Options, takes_options
+from ..inputs.run import run_of
 from ..inputs.select import select
 from ..inputs.types import Data, Result, Seed
 from ..kernels.standings import add_standings
@@ -62,6 +63,7 @@ def best(
 
     Examples
     --------
+    >>> import credibly as cr
     >>> test = cr.beta_binomial([30, 40], [100, 100])
     >>> cr.best(test).sel(statistic="p_best")["rate"].values.round(4).tolist()
     [0.07, 0.93]
@@ -78,7 +80,7 @@ def best(
             found[group.rows[0]] = exact_standings(group, higher, float(margin))
         else:
             found[group.rows] = _counted(group, higher, float(margin), support)
-    stuck = unconverged(selection)
+    stuck = unconverged(selection, run_of(selection))
     account = account_of(
         selection,
         "best",

@@ -89,6 +89,7 @@ def contrast(
 
     Examples
     --------
+    >>> import credibly as cr
     >>> lift = cr.contrast({"old": [2, 4], "new": [3, 5]}, reference="old", op="lift")
     >>> lift.sel(contrast="new / old - 1").values.tolist()
     [0.5, 0.25]
@@ -107,7 +108,9 @@ def contrast(
         _refuse_too_many(joint, dim, len(index), count)
         first, second = _pairs(index, reference, dim or "variable")
         names = texts(index)
-        labels = [_OPS[op].label.format(names[a], names[b]) for a, b in zip(first, second, strict=True)]
+        labels = [
+            _OPS[op].label.format(names[a], names[b]) for a, b in zip(first, second, strict=True)
+        ]
     else:
         weights = _weights(coefficients, index, dim or "variable")
         _refuse_too_many(joint, dim, len(index), len(weights))
@@ -172,7 +175,9 @@ def _compared(
 ) -> xr.Variable:
     sides = (draws.isel(contrast=side).astype(float, copy=False).data for side in (first, second))
     result = op.combine(*sides)
-    return xr.Variable(draws.dims, (result + period / 2) % period - period / 2 if period else result)
+    return xr.Variable(
+        draws.dims, (result + period / 2) % period - period / 2 if period else result
+    )
 
 
 def _weights(

@@ -49,6 +49,7 @@ def derive(
 
     Examples
     --------
+    >>> import credibly as cr
     >>> found = cr.derive({"a": [1, 5, 3], "b": [2, 4, 3]}, {"gap": "a - b", "wins": "a > b"})
     >>> found["gap"].values.tolist(), found["wins"].values.tolist()
     ([-1.0, 1.0, 0.0], [0.0, 1.0, 0.0])

@@ -126,7 +126,8 @@ class Evaluator:
             )
         result = np.empty(tuple(sizes.values()))
         for at, _ in joint.stretches(2 * widest):
-            result[tuple(at.values())] = self._value(tree, at).transpose(*sizes).values
+            found = self._value(tree, at)
+            result[tuple(at.values())] = found.transpose(*sizes, missing_dims="ignore").values
         return xr.Variable(tuple(sizes), result)
 
     def can_vanish(self, gap: Node, text: str) -> bool:

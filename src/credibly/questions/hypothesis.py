@@ -79,6 +79,8 @@ def hypothesis(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> import credibly as cr
     >>> a = np.arange(1000)
     >>> cr.hypothesis({"a": a, "b": 1000 - a}, "a > b > 100")["probability"].round(6).item()
     0.399
@@ -151,14 +153,15 @@ class _Asking:
             found |= self._estimates(name, gap, quiet=not point)
         if point:
             assert prior is not None
-            before = prior.joint, prior.draws(_gap(tree), text)
-            return found | point_test(name, tree.operators[0] == "==", (joint, gap), before)
+            return found | point_test(name, text, tree, after, prior)
         found |= chances(joint, name, after.draws(tree, text))
         with np.errstate(divide="ignore"):
             found["odds"] = found["probability"] / (1 - found["probability"])
         if prior is not None:
             expected = chances(prior.joint, f"the prior of {name}", prior.draws(tree, text))
-            found |= change_in_odds(found, {k: np.tile(v, self.chains) for k, v in expected.items()})
+            found |= change_in_odds(
+                found, {k: np.tile(v, self.chains) for k, v in expected.items()}
+            )
             # What the prior makes certain, the data cannot support: no longer run would help.
             possible = (found["prior_probability"] > 0) | (found["probability"] > 0)
             possible &= (found["prior_probability"] < 1) | (found["probability"] < 1)
@@ -180,7 +183,9 @@ class _Asking:
         """Whether it tests an equality that has no probability of its own."""
         for node in (node for node in tree.walk() if node.compares):
             for place in (i for i, own in enumerate(node.operators) if own in _EQUALITIES):
-                if any(own and own.can_vanish(_gap(node, place), text) for own in (self.after, prior)):
+                if any(
+                    own and own.can_vanish(_gap(node, place), text) for own in (self.after, prior)
+                ):
                     continue
                 if node is tree and _is_single(tree) and prior is not None:
                     return True
@@ -206,7 +211,9 @@ class _Asking:
         sizes = {"chain": self.chains}
         sizes |= {d: s.dataset.sizes[d] for d, s in self.after.owners(tree, text).items()}
         stuck = np.zeros(tuple(sizes.values()), bool)
-        for variable, at in {str(node.reference): node.reference for node in tree.references}.values():
+        for variable, at in {
+            str(node.reference): node.reference for node in tree.references
+        }.values():
             source = self.after.sources[variable]
             if not source.from_mcmc:
                 continue
@@ -220,8 +227,8 @@ class _Asking:
                 variable=source.variable.isel(at),
                 treatment=replace(source.treatment, weights=weights),
             )
-            flags = unconverged(self.selection.only([rows])).reshape(rows.shape)
-            own = xr.Variable(rows.dims, flags)
+            flags = unconverged(self.selection.only([rows]), self.after.joint.run)
+            own = xr.Variable(rows.dims, flags.reshape(rows.shape))
             stuck |= own.any([dim for dim in left if dim not in sizes]).set_dims(sizes).values
         return stuck.ravel()
 

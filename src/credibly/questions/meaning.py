@@ -74,7 +74,9 @@ def _of_chain(node: Node, parts: list[Quantity]) -> Quantity:
         return Quantity(null=null)
     if "-" in signs or "+" in signs:
         subtracts = "-" in signs and node.parts[0].references
-        return Quantity(null=0.0 if subtracts or not any(p.null for p in parts) else np.nan, ratio=ratio)
+        return Quantity(
+            null=0.0 if subtracts or not any(p.null for p in parts) else np.nan, ratio=ratio
+        )
     if "**" in signs:
         base_varies = varying[0] == 0
         folds = base_varies and parts[0].null == 0

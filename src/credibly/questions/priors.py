@@ -50,7 +50,8 @@ def _lined_up(twin: Source, source: Source) -> Source | None:
     variable = twin.variable.isel(places)
     labels = {dim: np.array(texts(index_of(source.dataset, dim))) for dim in dims}
     if twin.sample_dims:
-        dataset = twin.dataset.drop_dims(dims).assign_coords(labels)
+        along = {dim: index_of(twin.dataset, dim).to_numpy() for dim in twin.sample_dims}
+        dataset = xr.Dataset(coords=along | labels)
     else:
         dataset, variable = xr.Dataset(coords=labels), variable.set_dims(sizes)
     treatment = replace(

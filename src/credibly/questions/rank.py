@@ -94,6 +94,7 @@ def rank(
 
     Examples
     --------
+    >>> import credibly as cr
     >>> ranks = cr.rank({"a": [1, 5, 3], "b": [2, 4, 3], "c": [0, 6, 1]})
     >>> ranks["a"].values.tolist()
     [2.0, 2.0, 1.5]

@@ -57,9 +57,13 @@ class Vocabulary:
     def _source(self, label: str) -> Source:
         if (name := variable_of(label, self.known)) is None:
             bare = label.partition("[")[0]
-            raise unknown("variable", label if "[" in "".join(map(str, self.known)) else bare, self.known)
+            raise unknown(
+                "variable", label if "[" in "".join(map(str, self.known)) else bare, self.known
+            )
         if name not in self.sources:
-            raise ValueError(f"{str(name)!r} holds no draws of numbers, or `var_names` left it out.")
+            raise ValueError(
+                f"{str(name)!r} holds no draws of numbers, or `var_names` left it out."
+            )
         return self.sources[name]
 
     def _positions_by_label(self, name: Hashable, dim: Hashable) -> dict[str | float, list[int]]:
@@ -98,7 +102,9 @@ class Vocabulary:
             raise ValueError(f"{name!r} is a single parameter, and has no labels.")
         readings = self._readings(source, labels)
         if len(readings) > 1:
-            raise ValueError(f"{row} could be several rows. Give each label of {listed(dims)} once.")
+            raise ValueError(
+                f"{row} could be several rows. Give each label of {listed(dims)} once."
+            )
         if not readings:
             # This raises with the nearest row, unless `coords` left the row out.
             assert not np.size(source.rows_named(row, "the expression"))

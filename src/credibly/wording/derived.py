@@ -46,7 +46,9 @@ def definitions(records: Records) -> list[str]:
     """Which end rank 1 is at, and why a row has no pd where others do."""
     variables = records.values("variable", absent="")
     forms = {name: records.quantity(name).form for name in dict.fromkeys(variables.tolist())}
-    sentences = [f"Rank 1 is the {end} value." for end, form in RANKS.items() if form in forms.values()]
+    sentences = [
+        f"Rank 1 is the {end} value." for end, form in RANKS.items() if form in forms.values()
+    ]
     lacking = variables[np.isnan(records.values("null", absent=0.0))].tolist()
     if (names := [literal(n) for n in dict.fromkeys(lacking) if not forms[n]]) and "pd" in records:
         sentences.append(f"No null was given for {joined(names)}, so there is no pd.")

@@ -34,7 +34,7 @@ def _usual(records: Records) -> list[str]:
 
 def claim(row: Row) -> str:
     name, expression = literal(row.text("hypothesis")), literal(row.text("expression"))
-    claim = name if expression in ("", name) else f"{name} ({expression})"
+    claim = name if expression in ("", name) else f"{expression} ({name})"
     return f"{claim} (chain {row.value('chain')})" if "chain" in row.records.keys else claim
 
 
@@ -70,7 +70,7 @@ def _paragraph(row: Row) -> Iterator[str]:
     yield from _evidence(row)
     if row.has("median"):
         interval = f", {records.interval_name()} {row.interval()}" if row.has("ci_lower") else ""
-        yield f"Its left side minus its right has the median {row.shown('median')}{interval}."
+        yield f"The left side minus the right has the median {row.shown('median')}{interval}."
     if notes := explained(row, ["not converged"]):
         yield f"Note: {notes}."
 

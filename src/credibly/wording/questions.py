@@ -32,14 +32,18 @@ def _by_contest(rows: Sequence[Row], over: Sequence[str]) -> list[list[Row]]:
 
 def _names(rows: Sequence[Row]) -> str:
     rest = len(rows) - _MOST_NAMED
-    return joined([row.name for row in rows[:_MOST_NAMED]] + ([f"{rest:,} more"] if rest > 0 else []))
+    return joined(
+        [row.name for row in rows[:_MOST_NAMED]] + ([f"{rest:,} more"] if rest > 0 else [])
+    )
 
 
 def _cautions(rows: Sequence[Row], skipped: str = "") -> Iterator[str]:
     """What one row's draws lack, the joint answer lacks."""
     if stuck := [row for row in rows if "not converged" in row.notes]:
         yield f"The chains have not converged for {_names(stuck)}, so this is provisional."
-    notes = {note: 0 for row in rows for note in row.notes if note not in ("not converged", skipped)}
+    notes = {
+        note: 0 for row in rows for note in row.notes if note not in ("not converged", skipped)
+    }
     if notes:
         yield f"Note: {'; '.join(f'{n} ({rows[0].records.meaning(n)})' for n in notes)}."
 
@@ -137,7 +141,9 @@ def _with_exclusion(data: xr.Dataset, account: Account) -> xr.Dataset:
     if not {"ci_lower", "ci_upper", "null"} <= set(data.variables):
         return data
     outside = (data["ci_lower"] > data["null"]) | (data["ci_upper"] < data["null"])
-    return data.assign(excludes_null=outside.where(data["ci_lower"].notnull() & data["null"].notnull()))
+    return data.assign(
+        excludes_null=outside.where(data["ci_lower"].notnull() & data["null"].notnull())
+    )
 
 
 def _all_points(records: Records, counts: np.ndarray) -> str:

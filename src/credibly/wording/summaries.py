@@ -76,7 +76,11 @@ def _dependence(rows: Sequence[Row]) -> list[str]:
             f"For {joined(noisy)} the conclusion differs between the priors, but the limit that "
             "decides it moves by no more than its Monte Carlo error."
         )
-    judged = "" if all(row.has("median") or row.has("p_true") for row in rows) else " that could be judged"
+    judged = (
+        ""
+        if all(row.has("median") or row.has("p_true") for row in rows)
+        else " that could be judged"
+    )
     return [" ".join(sentences) or f"No conclusion differs between the priors{judged}."]
 
 
