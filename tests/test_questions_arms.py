@@ -140,7 +140,7 @@ def test_a_grid_keeps_its_dependence():
 @pytest.mark.parametrize("higher", [True, False])
 def test_exact_arms_match_quadrature(test, higher):
     laws = [stats.beta(1 + k, 101 - k) for k in (30, 40, 36)]
-    found = cr.best(test, higher=higher, margin=0.02)["rate"].values
+    found = cr.best(test, higher=higher, margin=0.02).values
 
     def beaten(x, i, by=0.0):
         others = laws[:i] + laws[i + 1 :]
@@ -190,7 +190,7 @@ def test_exact_discrete_arms_share_ties():
 def test_exact_cells_selections_and_transforms():
     centres = xr.DataArray([[0, 1, 9], [50, 48, 9]], {"region": ["N", "S"], "arm": list("abc")})
     model = cr.normal_known_variance(centres.T, 1, 1)
-    found = cr.best(model, "arm", coords={"arm": ["b", "a"]})["mu"].sel(arm="a", statistic="p_best")
+    found = cr.best(model, "arm", coords={"arm": ["b", "a"]}).sel(arm="a", statistic="p_best")
     np.testing.assert_allclose(found, stats.norm.cdf(np.array([-1, 2]) / 2**0.5))
     found = cr.best({"a": stats.norm(0, 1), "b": stats.norm(0, 1)}, transform=np.exp)
     loss = np.exp(0.5) * (2 * stats.norm.cdf(0.5**0.5) - 1)
@@ -199,7 +199,7 @@ def test_exact_cells_selections_and_transforms():
 
 def test_two_thousand_narrow_arms(rng):
     counts = rng.binomial(10**6, 0.1, 2000)
-    found = cr.best(cr.beta_binomial(xr.DataArray(counts, dims="arm"), 10**6))["rate"].values
+    found = cr.best(cr.beta_binomial(xr.DataArray(counts, dims="arm"), 10**6)).values
     assert found[:, 0].sum() == pytest.approx(1, abs=1e-12)
     assert found[:, 3].sum() == pytest.approx(2000 * 2001 / 2, rel=1e-9)
     x = np.linspace(0.0995, 0.1035, 801)[:, None]
@@ -254,7 +254,7 @@ def test_ranks_have_no_direction(test):
     assert "Rank 1 is the lowest value." in text(cr.table(ranks))
     assert words(ranks.sel(arm=["new"])) == (
         "The posterior median of rank(rate[new]) is 3. Given the model and prior, it lies in "
-        "[2, 3] with at least 95% probability (95% ETI).\n\nRank 1 is the lowest value."
+        "[1, 3] with at least 95% probability (95% ETI).\n\nRank 1 is the lowest value."
     )
 
 
@@ -342,7 +342,7 @@ def test_what_a_band_covers(tied, test):
     np.testing.assert_array_equal(each.sel(region="S"), cr.band(tied.sel(region="S")))
     np.testing.assert_array_equal(cr.band(tied), cr.band(tied, ["arm", "region"]))
     assert (cr.band(tied).diff("ci_bound") >= each.diff("ci_bound")).all()
-    limits = cr.band(test, prob=[0.5, 0.9])["rate"].transpose("ci_bound", "ci_prob", "arm").values
+    limits = cr.band(test, prob=[0.5, 0.9]).transpose("ci_bound", "ci_prob", "arm").values
     held = np.diff(test.posterior.cdf(limits), axis=0)[0].prod(axis=1)
     np.testing.assert_allclose(held, [0.5, 0.9])
 
@@ -351,8 +351,8 @@ def test_the_words_on_a_band(test):
     found = cr.band(test, "arm", null=0.25)
     assert words(found) == (
         "Given the model and prior, all 3 points along arm lie within a simultaneous band at once "
-        "with 95% probability: rate[old] [0.202, 0.417]; rate[new] [0.290, 0.520]; rate[other] "
-        "[0.255, 0.479]. The band lies wholly above 0.25 for rate[new] and rate[other]."
+        "with 95% probability: rate[old] [0.20, 0.42]; rate[new] [0.29, 0.52]; rate[other] "
+        "[0.255, 0.48]. The band lies wholly above 0.25 for rate[new] and rate[other]."
     )
     assert text(cr.table(found)).endswith(
         "all 3 points along arm lie within their limits at once, with the stated probability. The "

@@ -217,7 +217,7 @@ def test_the_error_is_that_of_reruns(rng, rho, weighted):
     reruns = labelled(chains(rng, rho, (4 * 150, 1000)).reshape(150, 4, -1).transpose(1, 2, 0))
     weights = rng.exponential(size=(4, 1000)) ** 2 if weighted else None
     found = cr.hypothesis(reruns, "x > 0.5", weights=weights)
-    assert found["mcse"].mean() == pytest.approx(found["probability"].std(), rel=0.17)
+    assert found["mcse"].mean() == pytest.approx(found["probability"].values.std(), rel=0.17)
 
 
 def test_missing_draws(pair):
@@ -226,7 +226,7 @@ def test_missing_draws(pair):
         found = cr.hypothesis(pair, ["a > 0 or b > 0", "a > 0"])
     assert found["probability"].isnull().values.tolist() == [True, False]
     skipped = cr.hypothesis(pair, "a > b", skipna=True)
-    assert skipped["probability"] == pytest.approx((pair["a"] > pair["b"]).sum() / 3999)
+    assert skipped["probability"] == pytest.approx((pair["a"] > pair["b"]).values.sum() / 3999)
     assert skipped["notes"] == "missing draws"
 
 
@@ -260,8 +260,8 @@ def test_a_prior_is_matched_by_label(rng):
 @pytest.mark.parametrize(
     ("claim", "bound", "phrase"),
     [
-        ("a > -6", "lower", "at least 1300 times as likely under this hypothesis as under its neg"),
-        ("a < -6", "upper", "at least 1300 times as likely under the negation of this hypothesis"),
+        ("a > -6", "lower", "at least 1335 times as likely under this hypothesis as under its neg"),
+        ("a < -6", "upper", "at least 1335 times as likely under the negation of this hypothesis"),
         ("a == -6", "upper", "(BF < "),
         ("a != -6", "lower", "(BF > "),
     ],

@@ -63,14 +63,10 @@ def groups_in(selection: Selection, over: list[Hashable], rng: Seed = 0) -> list
     return [Together(Joint(selection.only([s]), rng), [s], over) for s in selection]
 
 
-def is_exact(group: Together) -> bool:
-    return not any(source.sample_dims for source in group.sources)
-
-
 def refuse_dependent(selection: Selection) -> None:
     """Distributions are combined as independent ones, and one model's parameters need not be."""
     laws = [source.name for source in selection if not source.sample_dims]
-    if len(laws) > 1 and (isinstance(selection.trace, ExactModel) or _MEAN_AND_VARIANCE <= {*laws}):
+    if len(laws) > 1 and (isinstance(selection.trace, ExactModel) or {*laws} >= _MEAN_AND_VARIANCE):
         raise ValueError(
             f"The marginals {listed(laws)} of one model are not independent, so they cannot be "
             "combined. Ask about one of them, with `var_names`, or pass joint draws."

@@ -19,7 +19,7 @@ from ..marginals.envelope import LEAST_OUTSIDE, envelope
 from ..messages import listed, warn
 from ..results.account import account_of
 from ..results.labelling import relabel
-from .arms import Support, along, groups_in, is_exact, refuse_angles, refuse_dependent, unconverged
+from .arms import Support, along, groups_in, refuse_angles, refuse_dependent, unconverged
 
 MOST_BYTES = 4 << 30
 
@@ -78,7 +78,7 @@ def band(
     points, too_few = np.empty(selection.size, int), np.zeros(selection.size, bool)
     for group in groups_in(selection, dims, rng):
         points[group.rows] = group.members
-        if is_exact(group):
+        if not any(source.sample_dims for source in group.sources):
             first = group.rows.min()
             limits[first : first + group.rows.size] = _of_independent(group, probs.ravel())
         else:

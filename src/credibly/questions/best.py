@@ -16,8 +16,8 @@ from ..kernels.standings import add_standings
 from ..measures.diagnostics import doubted
 from ..results.account import account_of
 from ..results.labelling import relabel
-from .arms import Support, arms_of, groups_in, is_exact, refuse_angles, unconverged
-from .quadrature import exact_standings
+from .arms import Support, arms_of, groups_in, refuse_angles, unconverged
+from .quadrature import can_integrate, exact_standings
 from .rank import BLOCK_VALUES, standings
 
 STATISTICS = ("p_best", "p_within_margin", "expected_loss", "mean_rank")
@@ -53,7 +53,8 @@ def best(
     margin : float, default 0
         How far behind the best an arm may be and still count as good as it.
     rng : int or Generator, default 0
-        Used only where distributions are compared with draws.
+        For distributions that must be sampled: those set against draws, censored, or folded by a
+        `transform` that is not monotone.
 
     Returns
     -------
@@ -65,7 +66,7 @@ def best(
     --------
     >>> import credibly as cr
     >>> test = cr.beta_binomial([30, 40], [100, 100])
-    >>> cr.best(test).sel(statistic="p_best")["rate"].values.round(4).tolist()
+    >>> cr.best(test).sel(statistic="p_best").values.round(4).tolist()
     [0.07, 0.93]
     """
     if not isinstance(margin, Real) or not 0 <= float(margin) < np.inf:
@@ -76,7 +77,7 @@ def best(
     arms = np.empty(selection.size, int)
     for group in groups_in(selection, [] if over is None else [over], rng):
         arms[group.rows] = group.members
-        if is_exact(group):
+        if all(map(can_integrate, group.sources)):
             found[group.rows[0]] = exact_standings(group, higher, float(margin))
         else:
             found[group.rows] = _counted(group, higher, float(margin), support)

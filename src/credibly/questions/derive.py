@@ -30,8 +30,8 @@ def derive(
       or ``mean(b, over=site)``, or across arguments, as in ``max(a, b)``.
 
     A difference has the null 0, and ``exp`` of one has the null 1. So has the ratio of two rows of
-    one variable. Where no value plainly means no effect, as for ``a / b`` or ``abs(a)``, there is no
-    pd until you give `null=`. A comparison is 1 or 0, and tables show its probability.
+    one variable. Where no value plainly means no effect, as for ``a / b`` or ``abs(a)``, there is
+    no pd until you give `null=`. A comparison is 1 or 0, and tables show its probability.
 
     Parameters
     ----------

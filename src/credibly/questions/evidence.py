@@ -39,7 +39,7 @@ def chances(joint: Joint, name: str, truth: xr.Variable, quiet: bool = False) ->
 
 
 def _sides(found: Columns) -> tuple[np.ndarray, np.ndarray]:
-    """The shares for and against; and whether each is only an upper 95% bound, for want of draws."""
+    """The shares for and against, and whether each is only an upper 95% bound."""
     shares = np.array([found["probability"], 1 - found["probability"]])
     counts = shares * found[DRAWS]
     scarce = counts < NEAR / 2

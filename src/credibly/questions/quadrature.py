@@ -12,8 +12,9 @@ from numpy.polynomial import legendre
 
 from ..engine.together import Together
 from ..inputs.source import Source
+from ..marginals.continuous import Continuous
 from ..marginals.discrete import tabulate
-from ..marginals.laws import TransformedLaw
+from ..marginals.forms import of_law
 
 MOST_WORK = 50_000_000
 _TAIL = 1e-13
@@ -32,14 +33,25 @@ _ROUGHNESS = _COEFFICIENTS[-2:].T
 _RISE = legendre.legval(_POINTS, legendre.legder(_COEFFICIENTS)) * 2 * _WEIGHTS
 
 
+def can_integrate(source: Source) -> bool:
+    """Not draws, a censored distribution, or one that a transform folds."""
+    if source.sample_dims or source.law is None:
+        return False
+    if source.law.discrete:
+        return True
+    marginal = of_law(source.law, source.treatment.transform)
+    return isinstance(marginal, Continuous) and bool(np.isnan(marginal.atoms[:, 0]).all())
+
+
 class _Continuous:
     """The rows of one variable, mirrored if the lowest is best."""
 
     def __init__(self, source: Source, sign: int) -> None:
         assert source.law is not None
         assert source.variable is not None
-        law, transform = source.law, source.treatment.transform
-        law = law if transform is None else TransformedLaw(law, transform)
+        marginal = of_law(source.law, source.treatment.transform)
+        assert isinstance(marginal, Continuous)
+        law = marginal.law
         self._size, self._rows = law.size, source.variable.values.ravel()
         self._cdf: Callable[[np.ndarray], np.ndarray] = (
             law.cdf if sign > 0 else lambda x: law.sf(-x)

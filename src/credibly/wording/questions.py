@@ -82,12 +82,13 @@ def _best_paragraph(rows: Sequence[Row]) -> Iterator[str]:
             f"the {best} is {leader.chance('p_within_margin')}."
         )
     if leader.has("expected_loss"):
+        loss = leader.shown("expected_loss", "error")
         yield (
-            f"Choosing {leader.name} has an expected loss of {leader.shown('expected_loss', 'error')}"
-            f": that is how far it is from the {best} on average."
+            f"Choosing {leader.name} has an expected loss of {loss}: that is how far it is from "
+            f"the {best} on average."
         )
         safest = min(rows, key=lambda row: row["expected_loss"])
-        if safest.shown("expected_loss", "error") != leader.shown("expected_loss", "error"):
+        if safest.shown("expected_loss", "error") != loss:
             yield (
                 f"The expected loss is least for {safest.name}, at "
                 f"{safest.shown('expected_loss', 'error')}."
