@@ -59,7 +59,7 @@ def test_best_and_rank_match_brute_force(tied, rng, higher, weighted, short_stre
     found = cr.best(tied, "arm", higher, 0.25, weights=weights)
     np.testing.assert_allclose(found, brute(flat(tied), weights, higher, 0.25), rtol=1e-12)
     turned = tied.transpose("arm", "draw", "region", "chain")
-    ranks = cr.rank(turned, "arm", higher, weights=weights)
+    ranks = cr.rank(turned, "arm", higher, weights=labelled(weights) if weighted else None)
     expected = stats.rankdata(-tied if higher else tied, axis=-1)
     np.testing.assert_array_equal(ranks.transpose(*tied.dims), expected)
     means = cr.summary(ranks.transpose(*tied.dims), diagnostics=False)["mean"]

@@ -19,7 +19,7 @@ from .hypotheses import HYPOTHESIS
 _MOST_NAMED = 5
 
 
-def _by_contest(rows: Sequence[Row], over: Sequence[str]) -> list[list[Row]]:
+def by_contest(rows: Sequence[Row], over: Sequence[str]) -> list[list[Row]]:
     """The rows that were judged together."""
     found: dict[object, list[Row]] = {}
     for row in rows:
@@ -97,7 +97,7 @@ def _best_paragraph(rows: Sequence[Row]) -> Iterator[str]:
 
 def _best_closing(rows: Sequence[Row]) -> list[str]:
     over = [rows[0].records.details["over"]] if rows and "over" in rows[0].records.details else []
-    return [" ".join([*_best_paragraph(own), *_cautions(own)]) for own in _by_contest(rows, over)]
+    return [" ".join([*_best_paragraph(own), *_cautions(own)]) for own in by_contest(rows, over)]
 
 
 def _among(records: Records) -> list[str]:
@@ -214,7 +214,7 @@ def _band_closing(rows: Sequence[Row]) -> list[str]:
     over = rows[0].records.details.get("over", "").split(", ")
     return [
         " ".join([*_band_paragraph(own), *_cautions(own, "few draws")])
-        for own in _by_contest(rows, list(filter(None, over)))
+        for own in by_contest(rows, list(filter(None, over)))
     ]
 
 
