@@ -1,7 +1,6 @@
 """The posterior above its credible interval and the confidence intervals."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -12,16 +11,17 @@ from ..display.names import Naming
 from ..display.numbers import interval_name, level, probability
 from ..display.words import given
 from ..inputs.options import Options, takes_options
-from ..inputs.types import Kind
+from ..inputs.types import Data, Kind
 from ..models.comparison import compare, posteriors_of
 from ..stats.density import density
 from ..wording.classical import RECIPES
 from .columns import Column, flanked, notes_column
 from .estimates import Estimate, curves_of, estimates_of, trouble_captions
-from .intervals import axis_limits, interval_marks
+from .intervals import INTERVAL_ROLES, axis_limits, interval_marks
 from .render import Size, render
-from .scene import INK, MUTED, Area, Axis, Caption, Key, Line, Mark, Panel, Points
-from .shapes import shape_marks, span_of
+from .scene import INK, MUTED, Axis, Caption, Key, Line, Panel, Points
+from .shapes import SHAPE_ROLES, Density, raised, shape_marks, span_of
+from .visuals import Visuals
 
 #: Where the densities stand, and how high, in rows.
 _BASE, _HEIGHT = 0.8, 6.0
@@ -29,7 +29,7 @@ _BASE, _HEIGHT = 0.8, 6.0
 
 @takes_options
 def plot_comparison(
-    data: Any,
+    data: Data,
     classical: xr.Dataset | None = None,
     *,
     null: float | None = None,
@@ -38,6 +38,7 @@ def plot_comparison(
     alternative: str | None = None,
     labels: Mapping[str, str] | None = None,
     math: bool = False,
+    visuals: Visuals | None = None,
     backend: str | None = None,
     figsize: Size | None = None,
     **options: Unpack[Options],
@@ -52,7 +53,7 @@ def plot_comparison(
         As in `compare`: one posterior or a dict of them by prior, and the classical analysis.
     labels : dict, optional
         New names for the parameter, the priors and the classical methods.
-    math, backend, figsize
+    math, visuals, backend, figsize
         As in `plot_posterior`.
 
     Returns
@@ -101,9 +102,9 @@ def plot_comparison(
     for i, (row, shape) in enumerate(zip(ours, shapes, strict=True)):
         color, shaded = f"C{i % 10}", row.nested[0] if len(ours) == 1 else np.empty((0, 2))
         scale = _HEIGHT * peaks[i] / peaks.max()
-        plot.marks += [_raised(mark, scale) for mark in shape_marks(shape, shaded, color)]
-        plot.marks += interval_marks([row], heights[[i]], limits, (color, "circle", False))
-    plot.marks += interval_marks(theirs, heights[len(ours) :], limits, (MUTED, "square", True))
+        plot.marks += [raised(mark, scale, _BASE) for mark in shape_marks(shape, shaded, color)]
+        plot.marks += interval_marks([row], heights[[i]], plot.x, (color, "circle", False))
+    plot.marks += interval_marks(theirs, heights[len(ours) :], plot.x, (MUTED, "square", True))
     if found["disagree"]:
         plot.captions = [Caption(f"only some intervals exclude {null_text}")]
     plot.captions += trouble_captions(rows[0].records.troubles)
@@ -124,16 +125,13 @@ def plot_comparison(
     panels = flanked(
         plot, heights, [Column("label", "", [row.parameter for row in rows])], right, top
     )
-    return render(panels, backend, keys=keys, col_wrap=3, figsize=figsize)
+    roles = (*SHAPE_ROLES, *INTERVAL_ROLES, "null", "note")
+    return render(
+        panels, backend, keys=keys, col_wrap=3, figsize=figsize, visuals=visuals, roles=roles
+    )
 
 
-def _shape(fit: Any, parameter: str, row: Estimate, options: Options) -> dict[str, Any]:
+def _shape(fit: Data, parameter: str, row: Estimate, options: Options) -> Density:
     """A model may have further parameters, which `compare` left out by itself."""
     shapes = curves_of(density(fit, row.probs[0], row.kind, **options))
     return next((shape for shape in shapes if shape["parameter"] == parameter), shapes[0])
-
-
-def _raised(mark: Mark, scale: float) -> Mark:
-    if isinstance(mark, Area):
-        return replace(mark, bottom=_BASE, top=_BASE + scale * np.asarray(mark.top))
-    return replace(mark, y=_BASE + scale * np.asarray(mark.y))

@@ -1,6 +1,6 @@
 """The rows of a result as figures need them."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from ..display.row import Row
 from ..inputs.options import Options
 from ..inputs.select import select
 from ..inputs.source import Selection
-from ..inputs.types import Result
+from ..inputs.types import Data, Result
 from ..marginals.circular import TURN, arc_stretches
 from ..wording import read
 from .scene import ALERT, MAIN, MUTED, SECOND, Caption, Shape
@@ -63,6 +63,10 @@ class Estimate(Row):
         return self.records.details["ci_kind"]
 
     @property
+    def interval_name(self) -> str:
+        return self.records.interval_name(self.at)
+
+    @property
     def available(self) -> bool:
         return not np.isnan(self.nested[0, 0, 0])
 
@@ -105,11 +109,15 @@ def estimates_of(result: Result, naming: Naming) -> list[Estimate]:
     return rows
 
 
+def headings_of(selection: Selection, naming: Naming) -> dict[Hashable, str]:
+    return {own.name: naming.of_variable(own.name, own.quantity) for own in selection}
+
+
 def trouble_captions(troubles: Sequence[str], fit: str = "") -> list[Caption]:
     return [Caption(f"{fit}: {own}" if fit else own, ALERT, True) for own in troubles]
 
 
-def selected(data: Any, options: Options) -> tuple[Selection, Options]:
+def selected(data: Data, options: Options) -> tuple[Selection, Options]:
     """The selection, and options that repeat it without warning again of what was skipped."""
     selection = select(data, **options)
     names: Any = [source.name for source in selection]

@@ -137,7 +137,7 @@ def _forest(groups: list[list[Estimate]], null_given: bool) -> tuple[list[Panel]
     ]
     for look in dict.fromkeys(looks):
         alike = [i for i, other in enumerate(looks) if other == look]
-        plot.marks += interval_marks([rows[i] for i in alike], heights[alike], limits, look)
+        plot.marks += interval_marks([rows[i] for i in alike], heights[alike], plot.x, look)
 
     names = [row.parameter if i == 0 else "" for group in groups for i, row in enumerate(group)]
     left = [Column("label", "Parameter", names), Column("part", "", [row.part for row in rows])]

@@ -6,15 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .estimates import Estimate
-from .scene import Line, Mark, Points, Shape, padded, strokes
+from .scene import Axis, Line, Mark, Points, Shape, padded, strokes
 
 #: A ROPE or a null may stretch the axis by so many times the estimates' own span.
 _FARTHEST = 3.0
+_INSET = 0.012
+INTERVAL_ROLES = ("interval", "inner_interval", "median", "arrow", "single_value")
 
 
-def axis_limits(own: ArrayLike, references: ArrayLike) -> tuple[float, float]:
+def axis_limits(own: ArrayLike, references: ArrayLike, log: bool = False) -> tuple[float, float]:
     """Limits that hold `own`, and such `references` as would not squeeze it out of sight."""
     own, references = np.ravel(own).astype(float), np.ravel(references).astype(float)
+    if log:
+        low, high = np.exp(axis_limits(np.log(own[own > 0]), np.log(references[references > 0])))
+        return float(low), float(high)
     low, high = padded(own, 0.0)
     reach = _FARTHEST * (high - low)
     return padded([*own, *references[(references > low - reach) & (references < high + reach)]])
@@ -28,13 +33,12 @@ def stroke_width(level: int, levels: int) -> float:
 def interval_marks(
     rows: Sequence[Estimate],
     heights: ArrayLike,
-    limits: tuple[float, float],
+    axis: Axis,
     look: tuple[str, Shape, bool],
 ) -> list[Mark]:
     """Nested intervals and medians. An arrowhead ends an interval that is infinite."""
     (color, shape, hollow), heights = look, np.asarray(heights, float)
-    inset = 0.012 * (limits[1] - limits[0])
-    low, high = limits[0] + inset, limits[1] - inset
+    low, high = axis.at(_INSET), axis.at(1 - _INSET)
     marks: list[Mark] = []
     levels = max(len(row.probs) for row in rows)
     for level in range(levels):
@@ -46,7 +50,7 @@ def interval_marks(
             for side, past in ((0, ends[:, 0] < low), (1, ends[:, 1] > high)):
                 head: Shape = "right" if side else "left"
                 marks.append(
-                    Points("arrow", [(low, high)[side]] * past.sum(), y[past], color, head)
+                    Points("arrow", np.full(past.sum(), (low, high)[side]), y[past], color, head)
                 )
             # A segment of a region can be a single value, which a line would not show.
             split = np.repeat([len(s) > 1 for s in own], [len(s) for s in own])

@@ -65,8 +65,7 @@ def lay_out(
         if (frames[elastic] < np.minimum(_LEAST_FRAME, [p.height for p in panels]).min()).any():
             raise ValueError(
                 f"{spelt('figsize')} leaves no room for the panels beside their text. Give a "
-                "larger one, "
-                "draw fewer parameters, or lower matplotlib's rcParams['font.size']."
+                "larger one, draw fewer parameters, or lower matplotlib's rcParams['font.size']."
             )
         sheet = _arranged(panels, frames, columns, keys)
     sheet.width, sheet.height = size
@@ -76,9 +75,7 @@ def lay_out(
 def _arranged(
     panels: Sequence[Panel], frames: np.ndarray, columns: int, keys: Sequence[Key]
 ) -> Sheet:
-    places = [
-        _lettered(panel, *frame) for panel, frame in zip(panels, frames.tolist(), strict=True)
-    ]
+    places = [lettered(panel, *frame) for panel, frame in zip(panels, frames.tolist(), strict=True)]
     x = y = 0.0
     for column in (places[start::columns] for start in range(columns)):
         left, right = max(p.left for p in column), max(p.right for p in column)
@@ -98,11 +95,11 @@ def _arranged(
     entries = [width_of(label) + 3.6 for _, label in keys]
     x = max([x, *entries])
     lines = 1 if sum(entries) <= x else -(-len(keys) // int(x // max(entries)))
-    key_height = (0.9 + 1.4 * lines) * bool(keys)
+    key_height = 0.9 + 1.4 * lines if keys else 0.0
     return Sheet(places, columns, x, y + key_height, keys, -(-len(keys) // lines), key_height)
 
 
-def _lettered(panel: Panel, width: float, height: float) -> Place:
+def lettered(panel: Panel, width: float, height: float) -> Place:
     captions = [
         Caption(line, caption.color, caption.bold)
         for caption in panel.captions
@@ -113,11 +110,10 @@ def _lettered(panel: Panel, width: float, height: float) -> Place:
     title = wrapped(panel.title, width, TITLE, bold=True)
     place = Place(panel, width, height, title, captions, x_label, y_label, x_ticks, y_ticks)
     # The outermost labels may hang over the ends of the frame.
-    low, high = panel.x.limits
     place.left = place.right = 0.7 if panel.bare else 1.0
     for at, label in zip(x_ticks.positions, x_ticks.labels, strict=True):
         half = 0.7 + (0.5 if x_ticks.upright else width_of(label) / 2)
-        share = (at - low) / (high - low)
+        share = float(panel.x.share(at))
         place.left = max(place.left, half - share * width)
         place.right = max(place.right, half - (1 - share) * width)
     if y_ticks.labels:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -13,8 +13,10 @@ from arviz_plots import PlotCollection
 
 from ..messages import spelt
 from .dialects import dialect_of
-from .layout import lay_out
+from .dialects.base import Artists, Dialect
+from .layout import Place, Sheet, lay_out
 from .scene import Key, Panel
+from .visuals import Visuals, restyled
 
 Size = tuple[float, float]
 
@@ -37,37 +39,62 @@ def render(
     keys: Sequence[Key] = (),
     col_wrap: int | None = None,
     figsize: Size | None = None,
+    visuals: Visuals | None = None,
+    roles: Iterable[str] = (),
 ) -> PlotCollection:
-    """The panels lie along the dim `panel`, and `viz` lists their artists by role."""
-    dialect = dialect_of(backend)
+    """A figure whose panels are no facets of the draws, such as a forest and its columns of text.
+
+    The panels lie along the dim `panel`, and `viz` lists their artists by role. `roles` are those
+    that `visuals` may name though they are not drawn this time.
+    """
+    panels, keys, styles = restyled(panels, keys, visuals, roles)
+    dialect = dialect_of(backend, styles)
+    sheet = sheet_for(dialect, panels, keys, col_wrap, figsize)
+    figure, targets = frames(dialect, sheet)
+    drawn = [paint(dialect, *pair) for pair in zip(sheet.places, targets, strict=True)]
+    rows, columns = np.divmod(np.arange(len(panels)), sheet.columns)
+    along = {
+        role: objects([own.get(role, []) for own in drawn])
+        for role in dict.fromkeys(role for own in drawn for role in own)
+    }
+    along |= {"plot": objects(targets), "row_index": rows, "col_index": columns}
+    names = distinct([panel.name for panel in panels])
+    viz = xr.Dataset({role: ("panel", own) for role, own in along.items()}, {"panel": names})
+    viz["figure"] = (), objects([dialect.finish(figure, sheet, targets)]).reshape(())
+    data = xr.Dataset({"position": ("panel", np.arange(len(panels)))}, {"panel": names})
+    return PlotCollection(data, xr.DataTree(viz), backend=dialect.name)
+
+
+def sheet_for(
+    dialect: Dialect,
+    panels: Sequence[Panel],
+    keys: Sequence[Key],
+    col_wrap: int | None,
+    figsize: Size | None,
+) -> Sheet:
     columns = min(_checked_columns(col_wrap, len(panels)), len(panels))
-    size = None if figsize is None else (_checked_size(figsize) * dialect.ems_per_inch).tolist()
-    sheet = lay_out(panels, columns, keys, size)
-    names = _distinct([panel.name for panel in panels])
-    collection = PlotCollection.wrap(
-        xr.Dataset({"position": ("panel", np.arange(len(panels)))}, {"panel": names}),
-        cols=["panel"],
-        col_wrap=columns,
-        backend=dialect.name,
-        figure_kwargs=dialect.figure_options(sheet),
+    size = None if figsize is None else (checked_size(figsize) * dialect.ems_per_inch).tolist()
+    return lay_out(panels, columns, keys, size)
+
+
+def frames(dialect: Dialect, sheet: Sheet, **figure_kwargs: object) -> tuple[Any, list[Any]]:
+    """The backend's figure, and its target for each panel."""
+    count, options = len(sheet.places), dialect.figure_options(sheet) | figure_kwargs
+    figure, grid = dialect.backend.create_plotting_grid(
+        count, math.ceil(count / sheet.columns), sheet.columns, squeeze=False, **options
     )
-    targets = collection.viz["plot"].values.tolist()
-    artists: dict[str, np.ndarray] = {}
-    for i, (target, place) in enumerate(zip(targets, sheet.places, strict=True)):
-        drawn = [(mark.role, dialect.draw(mark, target)) for mark in place.panel.marks]
-        drawn += dialect.frame(place, target).items()
-        for role, found in drawn:
-            if role not in artists:
-                artists[role] = _objects([[] for _ in panels])
-            artists[role][i] += found
-    figure = dialect.finish(collection.viz["figure"].item(), sheet, targets)
-    added = {role: xr.Variable("panel", lists) for role, lists in artists.items()}
-    added["figure"] = xr.Variable((), _objects([figure]).reshape(()))
-    collection.viz.update(added)
-    return collection
+    return figure.item() if isinstance(figure, np.ndarray) else figure, list(grid.flat)[:count]
 
 
-def _objects(items: list[Any]) -> np.ndarray:
+def paint(dialect: Dialect, place: Place, target: Any) -> Artists:
+    drawn: Artists = {}
+    found = [(mark.role, dialect.draw(mark, target)) for mark in place.panel.marks]
+    for role, artists in [*found, *dialect.frame(place, target).items()]:
+        drawn.setdefault(role, []).extend(artists)
+    return drawn
+
+
+def objects(items: Sequence[object]) -> np.ndarray:
     return np.fromiter(items, object, len(items))
 
 
@@ -79,7 +106,7 @@ def _checked_columns(col_wrap: object, count: int) -> int:
     return int(col_wrap)
 
 
-def _checked_size(figsize: Any) -> np.ndarray:
+def checked_size(figsize: Any) -> np.ndarray:
     size = np.asarray(figsize)
     if size.shape != (2,) or size.dtype.kind not in "iuf" or not ((size > 0) & (size < 600)).all():
         raise ValueError(
@@ -88,11 +115,11 @@ def _checked_size(figsize: Any) -> np.ndarray:
     return size
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct(names: Sequence[str]) -> list[str]:
     """Labels may repeat, and a panel's name may not."""
     seen: Counter[str] = Counter()
-    distinct = []
+    found = []
     for name in names:
         seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return distinct
+        found.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return found

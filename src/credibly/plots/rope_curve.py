@@ -4,23 +4,28 @@ from collections.abc import Mapping
 from typing import Any, Unpack
 
 import numpy as np
+from arviz_base.labels import Labeller
 from arviz_plots import PlotCollection
 
 from ..display.names import Naming
-from ..display.numbers import RowDigits, interval_name, typeset
+from ..display.numbers import RowDigits, typeset
 from ..display.words import given
 from ..inputs.arguments import nulls, one_level, ropes
-from ..inputs.options import DEFAULT_PROB, Options, takes_options
+from ..inputs.options import DEFAULT_PROB, takes_options
 from ..inputs.source import Selection
-from ..inputs.types import Kind
+from ..inputs.types import Data, Kind, PerRow, Rope
 from ..measures.interval import kind_for
 from ..messages import spelt
 from ..stats.rope_curve import rope_curve_of
 from ..stats.summary import summary
-from .estimates import DECISION_LOOKS, Estimate, curves_of, estimates_of, selected
-from .render import Size, check_panel_count, render
+from .collection import Canvas, FacetOptions
+from .estimates import DECISION_LOOKS, Estimate, curves_of, estimates_of, headings_of, selected
+from .facets import facets_of_rows
+from .render import Size, check_panel_count
 from .scene import INK, Axis, Caption, Key, Line, Panel, Points, box
+from .visuals import Visuals
 
+ROLES = ("curve", "reject", "accept", "given_rope")
 _SHARES = (-0.03, 1.05)
 #: The zones differ in lightness too, for greyscale.
 _ZONE_ALPHA = {"reject": 0.18, "accept": 0.38}
@@ -28,19 +33,21 @@ _ZONE_ALPHA = {"reject": 0.18, "accept": 0.38}
 
 @takes_options
 def plot_rope_curve(
-    data: Any,
+    data: Data,
     ci_prob: float = DEFAULT_PROB,
     ci_kind: Kind | None = None,
-    null: Any = None,
-    rope: Any = None,
+    null: PerRow | None = None,
+    rope: Rope | None = None,
     *,
     labels: Mapping[str, str] | None = None,
-    labeller: Any = None,
+    labeller: Labeller | None = None,
     math: bool = False,
+    plot_collection: PlotCollection | None = None,
+    visuals: Visuals | None = None,
     backend: str | None = None,
     col_wrap: int | None = None,
     figsize: Size | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[FacetOptions],
 ) -> PlotCollection:
     """The mass inside the ROPE against its half-width, and the widths where the decision changes.
 
@@ -52,49 +59,61 @@ def plot_rope_curve(
         As in `rope_curve`: the ROPE is null ± the half-width.
     rope : (low, high) or dict, optional
         Your own ROPE, to mark on the curve. Its middle is then the centre.
-    labels, labeller, math, backend, col_wrap, figsize
+    labels, labeller, math, plot_collection, visuals, backend, col_wrap, figsize
         As in `plot_posterior`.
 
     Returns
     -------
     arviz_plots.PlotCollection
-        With the dim `panel`.
+        Its `data` holds the draws, and its panels are facets of their variables and dims.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> from scipy import stats
+    >>> figure = cr.plot_rope_curve({"rate": stats.beta(76, 26)}, null=0.55, backend="none")
+    >>> figure.get_viz("reject", "rate")["x"].round(2)
+    array([0.  , 0.11])
     """
-    selection, options = selected(data, options)
+    canvas = Canvas(plot_collection, visuals, backend, col_wrap, figsize)
+    selection, shared = selected(data, canvas.takes(options))
     prob, kind = one_level(ci_prob, "ci_prob"), kind_for(selection, ci_kind)
     check_panel_count(selection.size)
     centre, own = _centres(selection, null, rope)
-    found = summary(data, prob, kind, null, rope=rope, diagnostics=False, **options).compute()
+    found = summary(data, prob, kind, null, rope=rope, diagnostics=False, **shared).compute()
     curves = rope_curve_of(selection, centre, np.array(prob), kind, None, own, quiet=True)
     rows = estimates_of(found, naming := Naming(labels, labeller, math))
     naming.check(rows[0].records.known_names)
-    size = (24.0, 12.0) if len(rows) == 1 else (17.0, 8.0)
-    panels = [_panel(row, curve, *size) for row, curve in zip(rows, curves_of(curves), strict=True)]
+    draws, facets, kept = facets_of_rows(selection, headings_of(selection, naming))
+    size, each = (24.0, 12.0) if len(kept) == 1 else (17.0, 8.0), curves_of(curves)
+    panels = [_panel(rows[i], each[i], *size) for i in kept]
+    for panel, facet in zip(panels, facets, strict=True):
+        panel.facet = facet
+    by = f"by the {rows[0].interval_name}"
     keys: list[Key] = [
-        (
-            box("key", (0, 1), _SHARES, DECISION_LOOKS[word][0], alpha),
-            f"{word}, by the {interval_name(rows[0].probs[0], rows[0].kind)}",
-        )
+        (box(word, (0, 1), _SHARES, DECISION_LOOKS[word][0], alpha), f"{word}, {by}")
         for word, alpha in _ZONE_ALPHA.items()
     ]
-    keys += [(Points("key", [], []), "the given ROPE")] * (rope is not None)
-    return render(panels, backend, keys=keys, col_wrap=col_wrap, figsize=figsize)
+    if rope is not None:
+        keys.append((Points("given_rope", [], []), "the given ROPE"))
+    return canvas.draw(draws, panels, ROLES, keys, key_text=f"decided {by}", main=INK)
 
 
-def _centres(selection: Selection, null: Any, rope: Any) -> tuple[np.ndarray, np.ndarray]:
+def _centres(
+    selection: Selection, null: PerRow | None, rope: Rope | None
+) -> tuple[np.ndarray, np.ndarray]:
     """Each row's centre, and the half-width of its own ROPE."""
     centre, (low, high) = nulls(selection, null), ropes(selection, rope)
     if np.isinf([low, high]).any() or (low > high).any():
         raise ValueError(
             f"A ROPE curve widens the ROPE about its middle, so {spelt('rope')} needs two finite "
-            "ends, the "
-            "lower first. For a one-sided ROPE, use `plot_posterior`."
+            "ends, the lower first. For a one-sided ROPE, use `plot_posterior`."
         )
     middle, half = (low + high) / 2, (high - low) / 2
     if null is not None and (np.abs(middle - centre) > 1e-6 * half).any():
         raise ValueError(
-            f"{spelt('rope')} is not centred on {spelt('null')}, so it is not on the curve. Give "
-            "only one."
+            f"{spelt('rope')} is not centred on {spelt('null')}, so it is not on the curve. "
+            "Give only one."
         )
     return np.where(np.isnan(middle), centre, middle), half
 

@@ -3,7 +3,7 @@
 All text is marked text (see `display.names`). Colours are ArviZ's aliases, so styles apply.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -16,6 +16,7 @@ ALERT = "#d62f1f"
 
 Shape = Literal["circle", "square", "diamond", "left", "right", "cross"]
 Dash = Literal["solid", "dashed", "dotted"]
+AxisKind = Literal["numbers", "whole", "log", "percent", "dates", "categories", "hidden"]
 
 
 @dataclass
@@ -60,6 +61,8 @@ class Texts:
     align: Literal["left", "center", "right"] = "left"
     color: str = INK
     bold: bool = False
+    #: Whether `y` is the top of the text, not its middle.
+    hangs: bool = False
 
 
 Mark = Line | Area | Points | Texts
@@ -81,11 +84,32 @@ class Axis:
     """Dates are matplotlib's day numbers, and `categories` stand at 0, 1, 2, ..."""
 
     limits: tuple[float, float]
-    kind: Literal["numbers", "whole", "percent", "dates", "categories", "hidden"] = "numbers"
+    kind: AxisKind = "numbers"
     label: str = ""
     categories: Sequence[str] = ()
     #: The dates to label, if they are few.
     dates: Sequence[float] = ()
+
+    def share(self, values: ArrayLike) -> np.ndarray:
+        """How far along the axis the values stand, from 0 to 1."""
+        scaled = np.log if self.kind == "log" else np.asarray
+        low, high = scaled(self.limits)
+        return (scaled(values) - low) / (high - low)
+
+    def at(self, share: float) -> float:
+        low, high = self.limits
+        return low * (high / low) ** share if self.kind == "log" else low + (high - low) * share
+
+
+@dataclass
+class Facet:
+    """The part of a collection's data that a panel shows."""
+
+    variable: str
+    #: Its position along each dim that tells panels apart.
+    place: Mapping[Hashable, int]
+    #: The title of a frame that several facets of the variable share.
+    heading: str = ""
 
 
 @dataclass
@@ -100,6 +124,7 @@ class Panel:
     marks: list[Mark] = field(default_factory=list)
     title: str = ""
     captions: list[Caption] = field(default_factory=list)
+    facet: Facet | None = None
 
     @property
     def bare(self) -> bool:

@@ -1,53 +1,81 @@
 """The marks for one row of `density`. The tallest stands 1 high."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from .scene import MAIN, Area, Line, Mark, Points, strokes
 
+#: The columns of one row of `density`.
+Density: TypeAlias = Mapping[str, Any]
+SHAPE_ROLES = ("density", "density_area", "shaded", "bars", "spike", "spike_top")
 PALE, STRONG = 0.16, 0.42
 #: A curve that climbs at a bound is cut at so many times its height elsewhere.
 _POLE = 4.0
 
 
-def span_of(shape: Mapping[str, Any]) -> np.ndarray:
+def span_of(shape: Density) -> np.ndarray:
     """Values that the axis must hold."""
     half = shape["bar_step"] / 2
     return np.concatenate([shape["x"][[0, -1]], shape["value"] - half, shape["value"] + half])
 
 
-def spikes_of(shape: Mapping[str, Any]) -> list[tuple[float, float]]:
+def spikes_of(shape: Density) -> list[tuple[float, float]]:
     pairs = zip(shape["value"].tolist(), shape["mass"].tolist(), strict=True)
     return [pair for pair in pairs if pair[1] > 0 and shape["bar_step"] == 0]
 
 
-def shape_marks(shape: Mapping[str, Any], shaded: np.ndarray, color: str = MAIN) -> list[Mark]:
+def shape_marks(shape: Density, shaded: np.ndarray, color: str = MAIN) -> list[Mark]:
     """`shaded` holds the stretches to draw darker, shape (k, 2)."""
     if shape["bar_step"] > 0:
         return _bars(shape, shaded, color)
-    spikes = np.reshape(spikes_of(shape), (-1, 2))
-    # Mass and density share no scale, so each part stands as high as its share of the posterior.
-    rest = 1 - spikes[:, 1].sum()
-    tallest = max([rest, *spikes[:, 1]])
-    marks = _curve(shape, shaded, color, max(rest / tallest, 0.25))
-    if len(spikes):
-        at, tops = spikes[:, 0], spikes[:, 1] / tallest
+    top, tops = _heights(shape)
+    marks = _curve(shape, shaded, color, top)
+    if len(tops):
+        at = [value for value, _ in spikes_of(shape)]
         marks.append(Line("spike", strokes(at, at), strokes(0, tops), color, 0.22))
         marks.append(Points("spike_top", at, tops, color))
     return marks
 
 
-def _curve(shape: Mapping[str, Any], shaded: np.ndarray, color: str, top: float) -> list[Mark]:
+def unit_of(shape: Density) -> float:
+    """The density for which a height of 1 stands."""
+    if shape["bar_step"] > 0:
+        return float(np.nanmax(shape["mass"]) / shape["bar_step"])
+    return 1.0 if np.isnan(shape["x"][0]) else _peak(shape) / _heights(shape)[0]
+
+
+def raised(mark: Mark, scale: float, base: float = 0.0) -> Mark:
+    """The mark with a height of 1 made `scale`, and standing on `base`."""
+    if isinstance(mark, Area):
+        bottom, top = (base + scale * np.asarray(ends) for ends in (mark.bottom, mark.top))
+        return replace(mark, bottom=bottom, top=top)
+    return replace(mark, y=base + scale * np.asarray(mark.y))
+
+
+def _heights(shape: Density) -> tuple[float, np.ndarray]:
+    """Of the curve and of the spikes. They share no scale, so each is as high as its share."""
+    masses = np.array([mass for _, mass in spikes_of(shape)])
+    rest = 1 - masses.sum()
+    tallest = max([rest, *masses])
+    return max(rest / tallest, 0.25), masses / tallest
+
+
+def _peak(shape: Density) -> float:
+    x, y = shape["x"], shape["density"]
+    inner = np.abs(x - (x[0] + x[-1]) / 2) <= 0.49 * (x[-1] - x[0])
+    if y[[0, -1]].max() > 0.9 * y.max() and y[inner].max() > 0:
+        return min(y.max(), _POLE * y[inner].max())
+    return y.max()
+
+
+def _curve(shape: Density, shaded: np.ndarray, color: str, top: float) -> list[Mark]:
     x, y = shape["x"], shape["density"]
     if np.isnan(x[0]):
         return []
-    inner = np.abs(x - (x[0] + x[-1]) / 2) <= 0.49 * (x[-1] - x[0])
-    peak = y.max()
-    if y[[0, -1]].max() > 0.9 * peak and y[inner].max() > 0:
-        peak = min(peak, _POLE * y[inner].max())
-    y = np.minimum(y / peak, 1.0) * top
+    y = np.minimum(y / _peak(shape), 1.0) * top
     marks: list[Mark] = [Area("density_area", x, 0, y, color, PALE)]
     for low, high in shaded.clip(x[0], x[-1]):
         if low < high:
@@ -56,7 +84,7 @@ def _curve(shape: Mapping[str, Any], shaded: np.ndarray, color: str, top: float)
     return [*marks, Line("density", x, y, color, 0.14)]
 
 
-def _bars(shape: Mapping[str, Any], shaded: np.ndarray, color: str) -> list[Mark]:
+def _bars(shape: Density, shaded: np.ndarray, color: str) -> list[Mark]:
     occurs = shape["mass"] > 0
     at, tops = shape["value"][occurs], shape["mass"][occurs] / np.nanmax(shape["mass"])
     # However uneven the values, a bar stays wide enough to see.

@@ -1,7 +1,7 @@
 """Ticks whose labels have room."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from .lettering import LEADING, widest
 from .scene import Axis
 
 _GAP = 1.0
+_STEPS_IN_A_DECADE = ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
 
 
 @dataclass
@@ -48,12 +49,15 @@ def ticks_of(axis: Axis, length: float, across: bool) -> Ticks:
         return Ticks([], [])
     if axis.kind == "categories":
         return _of_categories(list(axis.categories), length, across)
-    low, high = sorted(axis.limits)
 
     def crowding(ticks: Ticks) -> float:
-        room = np.diff(ticks.positions).min(initial=high - low) / (high - low) * length
+        room = np.abs(np.diff(axis.share(ticks.positions))).min(initial=1.0) * length
         return (widest(ticks.labels) + _GAP if across else LEADING) / room
 
+    if axis.kind == "log":
+        for found in _of_ratios(axis):
+            if len(found.positions) > 2 and crowding(found) <= 1:
+                return found
     most = int(np.clip(length / (2.6 if across else 1.8), 3, 8))
     finest = _of_dates(axis) if axis.kind == "dates" else _of_numbers(axis, most)
     for bins in range(most, 1, -1) if axis.kind != "dates" else ():
@@ -72,7 +76,20 @@ def _of_numbers(axis: Axis, bins: int) -> Ticks:
     if axis.kind == "percent":
         shares = [share for share in every[inside].round(10).tolist() if 0 <= share <= 1]
         return Ticks(shares, [level(abs(share)) for share in shares])
+    if axis.kind == "log":
+        bins = 0
     return Ticks(every[inside].tolist(), [labels[i] for i in inside], bins)
+
+
+def _of_ratios(axis: Axis) -> Iterator[Ticks]:
+    """Ticks for a log axis, the finest first. They are written plainly, as 0.5 and 20."""
+    low, high = axis.limits
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    choices = [(steps, 1) for steps in _STEPS_IN_A_DECADE]
+    for steps, stride in choices + [((1,), stride) for stride in range(2, len(powers))]:
+        every = [float(f"{step}e{p}") for p in powers if p % stride == 0 for step in steps]
+        inside = [value for value in every if low <= value <= high]
+        yield Ticks(inside, [typeset(brief(value)) for value in inside])
 
 
 def _of_dates(axis: Axis) -> Ticks:

@@ -23,8 +23,15 @@ _HOLLOW = {"circle": "○", "square": "□", "diamond": "◇", "left": "◁", "r
 _TURNS = {"left": np.pi / 2, "right": -np.pi / 2, "diamond": np.pi / 4}
 
 
+def _fixed(axis: Axis) -> Any:
+    low, high = axis.limits
+    if axis.kind == "hidden":
+        return models.Range1d(low, high, bounds="auto", min_interval=abs(high - low))
+    return models.Range1d(low, high)
+
+
 class Bokeh(Dialect):
-    name = "bokeh"
+    name, em, per_inch = "bokeh", 14.0, 96.0
     words: ClassVar[Mapping[str, str]] = {
         "left": "triangle",
         "right": "triangle",
@@ -32,19 +39,19 @@ class Bokeh(Dialect):
         "cross": "plus",
     }
 
-    def marker_size(self, diameter: float) -> float:
-        return diameter * self.em
+    def marker_size(self, diameter: float) -> dict[str, float]:
+        return {"size": diameter * self.em}
 
     def draw(self, mark: Mark, target: Any) -> list[Any]:
         drawn = super().draw(mark, target)
-        if drawn and isinstance(mark, Points):
+        if drawn and isinstance(mark, Points) and "marker" not in self.styles.get(mark.role, {}):
             drawn[0].glyph.angle = np.pi / 4 if mark.shape == "cross" else _TURNS.get(mark.shape, 0)
         return drawn
 
     def write(
         self, x: np.ndarray, y: np.ndarray, mark: Texts, target: Any, look: dict[str, Any]
     ) -> list[Any]:
-        look |= {"text_font_style": "bold" if mark.bold else "normal"}
+        look = {"text_font_style": "bold" if mark.bold else "normal"} | look
         return super().write(x, y, mark, target, look)
 
     def _pixels(self, ems: float) -> int:
@@ -52,52 +59,65 @@ class Bokeh(Dialect):
 
     def frame(self, place: Place, target: Any) -> Artists:
         panel = place.panel
-        target.update(width=None, height=None, title=None, outline_line_color=None)
-        target.frame_width, target.frame_height = map(self._pixels, (place.width, place.height))
-        for side in ("left", "right", "top", "bottom"):
-            setattr(target, f"min_border_{side}", self._pixels(getattr(place, side)))
-        target.x_range = self._axis(target.xaxis, panel.x, place.x_ticks, place.x_label)
-        target.y_range = self._axis(target.yaxis, panel.y, place.y_ticks, place.y_label)
+        self._axis(target.xaxis, panel.x, place.x_ticks, place.x_label, "xlabel")
+        self._axis(target.yaxis, panel.y, place.y_ticks, place.y_label, "ylabel")
+        if panel.x.kind == "log":
+            target.x_scale = models.LogScale()
+        if panel.facet is None:
+            target.x_range, target.y_range = _fixed(panel.x), _fixed(panel.y)
+        else:
+            # Unseen corners let the limits give way to what is drawn later, as in ArviZ's plots.
+            target.scatter(panel.x.limits, panel.y.limits, visible=False)
+            if not self.guest:
+                target.x_range.range_padding = target.y_range.range_padding = 0
         for grid, axis in ((target.xgrid, panel.x), (target.ygrid, panel.y)):
             grid.visible = axis.kind != "hidden"
         if panel.bare:
             target.background_fill_alpha = 0
-        captions = [self._title(caption, SMALL) for caption in place.captions]
-        title = [self._title(Caption(line, INK, True), TITLE) for line in place.title]
+        captions = [self._title(caption, "caption", SMALL) for caption in place.captions]
+        title = [self._title(Caption(line, INK, True), "title", TITLE) for line in place.title]
         for i, line in enumerate(reversed(title + captions)):
             line.standoff = self._pixels(0.15 if i else CLEARANCE)
             target.add_layout(line, "above")
         return {"title": title, "caption": captions}
 
-    def _title(self, caption: Caption, size: float) -> Any:
-        return models.Title(
-            text=models.PlainText(plain(caption.text) or " "),
-            align="center",
-            text_color=self.color(caption.color),
-            text_font_size=f"{self._pixels(size)}px",
-            text_font_style="bold" if caption.bold else "normal",
-        )
+    def _type(self, role: str, color: str, size: float) -> dict[str, Any]:
+        color, size, rest = self.type_of(role, color, size)
+        pixels = size if isinstance(size, str) else f"{size:.0f}px"
+        return {"text_color": color, "text_font_size": pixels, **rest}
 
-    def _axis(self, drawn: Any, axis: Axis, ticks: Ticks, label: list[str]) -> Any:
-        low, high = axis.limits
+    def _title(self, caption: Caption, role: str, size: float) -> Any:
+        look = {"align": "center", "text_font_style": "bold" if caption.bold else "normal"}
+        look |= self._type(role, caption.color, size)
+        return models.Title(text=models.PlainText(plain(caption.text) or " "), **look)
+
+    def _axis(self, drawn: Any, axis: Axis, ticks: Ticks, label: list[str], role: str) -> None:
         if axis.kind == "hidden":
             drawn.visible = False
-            return models.Range1d(low, high, bounds="auto", min_interval=abs(high - low))
-        drawn.axis_label = models.PlainText(plain("\n".join(label))) if label else None
-        drawn.axis_label_text_font_style, drawn.minor_tick_line_color = "normal", None
-        size = f"{self._pixels(SMALL)}px"
-        drawn.axis_label_text_font_size = drawn.major_label_text_font_size = size
+            return
+        if label:
+            drawn.axis_label = models.PlainText(plain("\n".join(label)))
+            for name, value in (
+                {"text_font_style": "normal"} | self._type(role, INK, SMALL)
+            ).items():
+                setattr(drawn, f"axis_label_{name}", value)
+        drawn.minor_tick_line_color = None
+        drawn.major_label_text_font_size = f"{self._pixels(SMALL)}px"
         if ticks.bins and axis.kind != "whole":
-            drawn.ticker.desired_num_ticks = max(ticks.bins - 1, 2)
+            drawn.ticker = models.BasicTicker(desired_num_ticks=max(ticks.bins - 1, 2))
         else:
             drawn.ticker = models.FixedTicker(ticks=ticks.positions)
             labels = (models.PlainText(plain(text)) for text in ticks.labels)
             drawn.major_label_overrides = dict(zip(ticks.positions, labels, strict=True))
         if ticks.upright:
             drawn.major_label_orientation = np.pi / 2
-        return models.Range1d(low, high)
 
     def finish(self, figure: Any, sheet: Sheet, targets: list[Any]) -> Any:
+        for place, target in zip(sheet.places, targets, strict=True):
+            target.update(width=None, height=None, outline_line_color=None)
+            target.frame_width, target.frame_height = map(self._pixels, (place.width, place.height))
+            for side in ("left", "right", "top", "bottom"):
+                setattr(target, f"min_border_{side}", self._pixels(getattr(place, side)))
         if not sheet.keys:
             return figure
         # Bokeh's own legend belongs to one panel, and this one serves them all.

@@ -12,9 +12,9 @@ from matplotlib.patches import Patch
 from ...display.names import MATH, runs
 from ..layout import CLEARANCE, LINE, Place, Sheet
 from ..lettering import SMALL, TITLE
-from ..scene import Area, Axis, Line, Points, Texts
+from ..scene import PAPER, Area, Axis, Line, Panel, Points, Texts
 from ..ticks import Ticks, number_labels, number_locator
-from .base import Artists, Dialect
+from .base import Artists, Dialect, Styles
 
 
 class _Numbers(ticker.Formatter):
@@ -63,9 +63,12 @@ class Matplotlib(Dialect):
     # Any other cap would draw an interval longer than it is.
     line_options: ClassVar[Mapping[str, Any]] = {"solid_capstyle": "butt"}
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, styles: Styles, guest: bool) -> None:
+        super().__init__(styles, guest)
         self.em = rcParams["font.size"]
+
+    def marker_size(self, diameter: float) -> dict[str, float]:
+        return {"size": (diameter * self.em) ** 2}
 
     def figure_options(self, sheet: Sheet) -> dict[str, Any]:
         return {
@@ -79,8 +82,8 @@ class Matplotlib(Dialect):
     def write(
         self, x: np.ndarray, y: np.ndarray, mark: Texts, target: Any, look: dict[str, Any]
     ) -> list[Any]:
-        look |= {"in_layout": False, "fontweight": "bold" if mark.bold else "normal"}
-        look |= {"vertical_align": "center_baseline"}
+        usual = {"in_layout": False, "fontweight": "bold" if mark.bold else "normal"}
+        look = usual | {"vertical_align": "center_baseline"} | look
         return [
             self.backend.text(across, up, string, target, **look, **properties)
             for across, up, (string, properties) in zip(
@@ -90,37 +93,56 @@ class Matplotlib(Dialect):
 
     def frame(self, place: Place, target: Any) -> Artists:
         panel = place.panel
-        self._axis(target.xaxis, panel.x, place.x_ticks, place.x_label)
-        self._axis(target.yaxis, panel.y, place.y_ticks, place.y_label)
-        target.set(xlim=panel.x.limits, ylim=panel.y.limits)
+        if panel.x.kind == "log":
+            target.set_xscale("log")
+            target.minorticks_off()
+        found = {
+            "xlabel": self._axis(target.xaxis, panel.x, place.x_ticks, place.x_label),
+            "ylabel": self._axis(target.yaxis, panel.y, place.y_ticks, place.y_label),
+        }
+        self._hold(target, panel)
         target.spines[["top", "right"]].set_visible(False)
         if panel.y.kind == "hidden":
             target.spines["left"].set_visible(False)
         if panel.bare:
             target.set_axis_off()
-        captions: list[Any] = []
+        found["caption"] = []
         for line, caption in enumerate(reversed(place.captions)):
             if caption.text:
-                string, properties = _lettering(caption.text)
-                artist = target.annotate(
-                    string,
-                    (0.5, 1),
-                    (0, (CLEARANCE + 0.25 + line * LINE) * self.em),
-                    xycoords="axes fraction",
-                    textcoords="offset points",
-                    ha="center",
-                    size=SMALL * self.em,
-                    color=self.color(caption.color),
-                    weight="bold" if caption.bold else "normal",
-                    **properties,
-                )
-                captions.insert(0, artist)
-        string, properties = _lettering("\n".join(place.title))
-        pad = (CLEARANCE + 0.4 + len(place.captions) * LINE) * self.em
-        look = {"size": TITLE * self.em, "weight": "bold", "loc": "center", "y": 1.0, "pad": pad}
-        return {"title": [target.set_title(string, **look, **properties)], "caption": captions}
+                offset = 0, (CLEARANCE + 0.25 + line * LINE) * self.em
+                look = {"xycoords": "axes fraction", "textcoords": "offset points", "ha": "center"}
+                artist = target.annotate("", (0.5, 1), offset, **look)
+                artist.set_weight("bold" if caption.bold else "normal")
+                found["caption"][:0] = self._set(artist, "caption", [caption.text], caption.color)
+        if place.title:
+            pad = (CLEARANCE + 0.4 + len(place.captions) * LINE) * self.em
+            artist = target.set_title("", weight="bold", loc="center", y=1.0, pad=pad)
+            found["title"] = self._set(artist, "title", place.title, artist.get_color(), TITLE)
+        return found
 
-    def _axis(self, drawn: Any, axis: Axis, ticks: Ticks, label: list[str]) -> None:
+    def _set(
+        self, artist: Any, role: str, lines: list[str], color: Any, size: float = SMALL
+    ) -> list[Any]:
+        color, size, rest = self.type_of(role, color, size)
+        _relettered([artist], ["\n".join(lines)])
+        artist.set(color=color, size=size)
+        artist.set(**rest)
+        return [artist]
+
+    def _hold(self, target: Any, panel: Panel) -> None:
+        """A facet's limits give way to what is drawn on it later, as in ArviZ's own plots."""
+        if panel.facet is None:
+            target.set(xlim=panel.x.limits, ylim=panel.y.limits)
+            return
+        insets = [margin / (1 + 2 * margin) for margin in target.margins()]
+        ends = [[a.at(i), a.at(1 - i)] for a, i in zip((panel.x, panel.y), insets, strict=True)]
+        if self.guest:
+            target.update_datalim(np.transpose(ends))
+        else:
+            target.dataLim.set_points(np.transpose(ends))
+        target.autoscale_view()
+
+    def _axis(self, drawn: Any, axis: Axis, ticks: Ticks, label: list[str]) -> list[Any]:
         drawn.set_tick_params(labelsize=SMALL * self.em, labelrotation=90 * ticks.upright)
         if ticks.bins:
             drawn.set_major_locator(number_locator(ticks.bins, axis.kind == "whole"))
@@ -128,8 +150,8 @@ class Matplotlib(Dialect):
         else:
             drawn.set_ticks(ticks.positions, [_lettering(text)[0] for text in ticks.labels])
             _relettered([tick.label1 for tick in drawn.get_major_ticks()], ticks.labels)
-        string, properties = _lettering("\n".join(label))
-        drawn.set_label_text(string, size=SMALL * self.em, **properties)
+        role = f"{drawn.axis_name}label"
+        return self._set(drawn.label, role, label, drawn.label.get_color()) if label else []
 
     def finish(self, figure: Any, sheet: Sheet, targets: list[Any]) -> Any:
         pads = {"w_pad": 0.65 / self.ems_per_inch, "h_pad": 0.5 / self.ems_per_inch}
@@ -157,6 +179,7 @@ class Matplotlib(Dialect):
         if isinstance(mark, Line):
             look = {"linewidth": mark.width * self.em, "linestyle": mark.dash, **self.line_options}
         else:
+            fill = self.color(PAPER) if mark.hollow else color
             look = {"linestyle": "none", "marker": self.word(mark.shape)}
-            look |= {"markersize": mark.size * self.em, "markerfacecolor": self.fill(mark)}
+            look |= {"markersize": mark.size * self.em, "markerfacecolor": fill}
         return Line2D([], [], color=color, **look)

@@ -11,7 +11,10 @@ from ..layout import CLEARANCE, LINE, Place, Sheet
 from ..lettering import SMALL, TITLE
 from ..scene import INK, PAPER, Area, Axis, Caption, Line, Points, Texts
 from ..ticks import Ticks
-from .base import Artists, Dialect
+from .base import Artists, Dialect, Styles
+
+#: ArviZ's `add_legend` takes the first three.
+_LEGEND = "legend4"
 
 
 def _html(text: str, bold: bool = False) -> str:
@@ -20,7 +23,7 @@ def _html(text: str, bold: bool = False) -> str:
 
 
 class Plotly(Dialect):
-    name = "plotly"
+    name, em, per_inch = "plotly", 14.0, 96.0
     words: ClassVar[Mapping[str, str]] = {
         "left": "triangle-left",
         "right": "triangle-right",
@@ -29,10 +32,13 @@ class Plotly(Dialect):
         "dotted": "dot",
     }
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, styles: Styles, guest: bool) -> None:
+        super().__init__(styles, guest)
         # Plotly checks the whole layout at each change, so the changes are made once.
         self._layout: dict[str, Any] = {"annotations": []}
+
+    def marker_size(self, diameter: float) -> dict[str, float]:
+        return {"size": (diameter * self.em) ** 2}
 
     def write(
         self, x: np.ndarray, y: np.ndarray, mark: Texts, target: Any, look: dict[str, Any]
@@ -42,13 +48,19 @@ class Plotly(Dialect):
 
     def frame(self, place: Place, target: Any) -> Artists:
         x, y = (axis.plotly_name for axis in target.get_subplot())
-        self._layout[x] = self._axis(place.panel.x, place.x_ticks, place.x_label)
-        self._layout[y] = self._axis(place.panel.y, place.y_ticks, place.y_label)
+        panel = place.panel
+        self._layout[x] = self._axis(panel.x, place.x_ticks, place.x_label, "xlabel")
+        self._layout[y] = self._axis(panel.y, place.y_ticks, place.y_label, "ylabel")
+        if panel.facet is not None:
+            # The limits give way to what is drawn later, as in ArviZ's own plots.
+            for name, axis in ((x, panel.x), (y, panel.y)):
+                held = {"include": list(axis.limits)}
+                self._layout[name] |= {"autorange": True, "autorangeoptions": held}
 
-        def above(caption: Caption, line: int, size: float) -> dict[str, Any]:
+        def above(caption: Caption, line: int, role: str, size: float) -> dict[str, Any]:
             return {
                 "text": _html(caption.text, caption.bold),
-                "font": {"size": size * self.em, "color": self.color(caption.color)},
+                "font": self._font(role, caption.color, size),
                 "xref": f"{x.replace('axis', '')} domain",
                 "yref": f"{y.replace('axis', '')} domain",
                 "x": 0.5,
@@ -60,18 +72,29 @@ class Plotly(Dialect):
             }
 
         lines = len(place.captions)
-        title = [above(Caption("\n".join(place.title), INK, True), lines, TITLE)] * bool(
-            place.title
-        )
-        captions = [above(c, lines - 1 - i, SMALL) for i, c in enumerate(place.captions) if c.text]
+        heading = Caption("\n".join(place.title), INK, True)
+        title = [above(heading, lines, "title", TITLE)] if place.title else []
+        captions = [
+            above(caption, lines - 1 - i, "caption", SMALL)
+            for i, caption in enumerate(place.captions)
+            if caption.text
+        ]
         self._layout["annotations"] += title + captions
         return {"title": title, "caption": captions}
 
-    def _axis(self, axis: Axis, ticks: Ticks, label: list[str]) -> dict[str, Any]:
-        font = {"size": SMALL * self.em}
-        look = {"range": axis.limits, "zeroline": False, "automargin": False, "tickfont": font}
-        look["title"] = {"text": _html("\n".join(label)), "font": font, "standoff": 0.4 * self.em}
+    def _font(self, role: str, color: str, size: float) -> dict[str, Any]:
+        color, size, rest = self.type_of(role, color, size)
+        return {"color": color, "size": size, **rest}
+
+    def _axis(self, axis: Axis, ticks: Ticks, label: list[str], role: str) -> dict[str, Any]:
+        look: dict[str, Any] = {"range": axis.limits, "zeroline": False, "automargin": self.guest}
         look |= {"tickangle": -90 * ticks.upright, "ticks": "outside"}
+        look["tickfont"] = {"size": SMALL * self.em}
+        if label:
+            text, font = _html("\n".join(label)), self._font(role, INK, SMALL)
+            look["title"] = {"text": text, "font": font, "standoff": 0.4 * self.em}
+        if axis.kind == "log":
+            look |= {"type": "log", "range": np.log10(axis.limits)}
         if axis.kind == "hidden":
             return look | {"visible": False, "fixedrange": True}
         if ticks.bins and axis.kind != "whole":
@@ -97,8 +120,12 @@ class Plotly(Dialect):
         legend = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "yanchor": "bottom"}
         legend |= {"font_size": SMALL * self.em, "itemclick": False, "itemdoubleclick": False}
         legend["traceorder"] = "normal"
-        margin = {"l": 0, "r": 0, "t": 0, "b": 0, "autoexpand": False}
-        return figure.update_layout(self._layout, legend=legend, margin=margin, showlegend=True)
+        self._layout |= {_LEGEND: legend, "margin": dict.fromkeys("lrtb", 0), "showlegend": True}
+        return figure.update_layout(self._layout)
+
+    def leave(self, figure: Any) -> None:
+        figure.layout.annotations += tuple(self._layout.pop("annotations"))
+        figure.update_layout(self._layout)
 
     def _add_key(self, mark: Line | Area | Points, label: str, target: Any) -> None:
         """An entry of the legend is a trace with nothing to show."""
@@ -106,5 +133,5 @@ class Plotly(Dialect):
             self.draw(Points("key", np.nan, np.nan, mark.color, "square", size=0.9), target)
             target.figure.data[-1].marker.update(opacity=mark.alpha, line_width=0)
         else:
-            self.draw(replace(mark, x=np.nan, y=np.nan), target)
-        target.figure.data[-1].update(name=_html(label), showlegend=True)
+            self.draw(replace(mark, role="key", x=np.nan, y=np.nan), target)
+        target.figure.data[-1].update(name=_html(label), showlegend=True, legend=_LEGEND)
