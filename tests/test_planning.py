@@ -500,3 +500,30 @@ def test_results_survive_a_file_and_a_selection(tmp_path):
     assert "P(accept)" not in str(cr.table(plan[["p_reject"]]))
     with pytest.raises(ValueError, match="changed after"):
         cr.report(size * 2)
+
+
+def drawn(figure, role, panel="assurance"):
+    return figure.viz[role].sel(panel=panel).item()
+
+
+def test_the_figure_draws_the_result():
+    plan = cr.assurance("binomial", [80, 20, 40], 0.75, COIN)
+    figure, ordered = cr.plot_assurance(plan, power=0.8, backend="none"), plan.sortby("n")
+    for role in ("accept", "reject", "undecided", "excludes_null"):
+        (line,) = drawn(figure, role)
+        np.testing.assert_array_equal([line["x"], line["y"]], [ordered["n"], ordered[f"p_{role}"]])
+    np.testing.assert_array_equal(drawn(figure, "width", "width")[0]["y"], ordered["mean_width"])
+    assert list(drawn(figure, "power")[0]["y"]) == [0.8, 0.8]
+    assert "error" not in figure.viz
+    with pytest.raises(TypeError, match="is finished"):
+        cr.plot_assurance(plan, rope=SMALL)
+    with pytest.raises(TypeError, match="result of `assurance`"):
+        cr.plot_assurance(cr.hdi(MODEL))
+
+
+def test_the_figure_leaves_out_what_was_not_asked():
+    figure = cr.plot_assurance("binomial", [20, 40], 0.75, backend="none")
+    assert figure.viz["panel"].values.tolist() == ["width"]
+    figure = cr.plot_assurance(coin, [20, 40], 0.75, null=0.5, simulations=20, backend="none")
+    assert len(drawn(figure, "error")) == 1
+    assert "reject" not in figure.viz

@@ -44,42 +44,50 @@ def true_values(
         pairs, words = true_values(dict(zip(ARMS, truth, strict=True)), count, rng, options)
         return [tuple(pair.values()) for pair in pairs], words
     if not isinstance(truth, dict):
-        drawn = _drawn(truth, count, rng, options)
+        drawn, said = _drawn(truth, count, rng, options)
         if len(drawn) > 1:
             return _by_study(
                 drawn
             ), f"uncertain ({', '.join(map(str, drawn))}; drawn for each study)"
-        (values,) = drawn.values()
-        return list(values), _words(values)
+        return list(drawn.popitem()[1]), said.popitem()[1]
     fixed = {name: own for name, own in truth.items() if is_value(own)}
     uncertain = {
         name: own.posterior if isinstance(own, Conjugate) else own
         for name, own in truth.items()
         if name not in fixed
     }
-    drawn = _drawn(uncertain, count, rng, options) if uncertain else {}
+    drawn, said = _drawn(uncertain, count, rng, options) if uncertain else ({}, {})
     each = {name: [fixed[name]] * count if name in fixed else drawn[name] for name in truth}
-    said = [f"{given(fixed[n]) if n in fixed else _words(drawn[n])} for {n}" for n in truth]
-    return _by_study(each), joined(said)
+    said |= {name: given(value) for name, value in fixed.items()}
+    return _by_study(each), joined([f"{said[name]} for {name}" for name in truth])
 
 
-def _drawn(data: Any, count: int, rng: np.random.Generator, options: Options) -> dict[Any, Any]:
+def _drawn(
+    data: Any, count: int, rng: np.random.Generator, options: Options
+) -> tuple[dict[Any, np.ndarray], dict[Any, str]]:
+    """For each variable, its value in each study, and its words."""
     selection = select(data, **options)
     joint = Joint(selection, rng)
     found = {own.name: draws_of(joint, own, options.get("skipna", False)) for own in selection}
     weights = np.min([weights for _, weights in found.values()], axis=0)
     picked = rng.choice(len(weights), count, p=weights / weights.sum())
-    return {name: values[picked] for name, (values, _) in found.items()}
+    return (
+        {name: values[picked] for name, (values, _) in found.items()},
+        {
+            name: _words(values[weights > 0], weights[weights > 0])
+            for name, (values, _) in found.items()
+        },
+    )
 
 
 def _by_study(values: dict[Any, Any]) -> list[dict[Any, Any]]:
     return [dict(zip(values, own, strict=True)) for own in zip(*values.values(), strict=True)]
 
 
-def _words(values: np.ndarray) -> str:
+def _words(values: np.ndarray, weights: np.ndarray) -> str:
     if values.ndim > 1:
         return "uncertain"
-    return in_words(Values(values, np.ones(len(values))), "drawn for each study")
+    return in_words(Values(values.astype(float), weights), "drawn for each study")
 
 
 @dataclass

@@ -32,8 +32,13 @@ _CONTRASTS = {
 _SOURCES_OF_SIGMA = {"default": " (assumed, so all values are in sds)", "pilot": " (the pilot's)"}
 
 
-def per_arm(records: Records) -> str:
+def _per_arm(records: Records) -> str:
     return " per arm" if records.details.get("arms") == 2 else ""
+
+
+def size_label(records: Records) -> str:
+    family = records.details.get("family")
+    return f"n, the {_FAMILIES[family][1] if family else 'size of the study'}{_per_arm(records)}"
 
 
 def _interval(records: Records) -> str:
@@ -62,7 +67,7 @@ def _model(records: Records) -> Iterator[str]:
     else:
         family += " outcome"
     arms = "two arms" if details["arms"] == 2 else "one arm"
-    yield f"The study has {arms} and a {family}; n is the {size}{per_arm(records)}."
+    yield f"The study has {arms} and a {family}; n is the {size}{_per_arm(records)}."
     if "compare" in details:
         yield f"It estimates {_CONTRASTS[details['compare']].format(estimated)}."
     true = "difference" if "true_difference" in details else estimated
@@ -92,7 +97,7 @@ def _with_error(row: Row, column: str) -> str:
 
 
 def _size(row: Row) -> str:
-    return f"n = {row['n']:,.12g}{per_arm(row.records)}"
+    return f"n = {row['n']:,.12g}{_per_arm(row.records)}"
 
 
 def _findings(row: Row) -> Iterator[str]:
