@@ -11,7 +11,6 @@ from support import as_trace
 import credibly as cr
 from credibly.inputs.containers import as_trace as converted
 from credibly.inputs.containers import group_of
-from credibly.prediction.margins import marginal_means
 from credibly.prose.model_terms import model_terms
 
 pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")
@@ -70,7 +69,9 @@ def test_predictions_of_the_training_data_need_the_model(linear):
     np.testing.assert_allclose(found.sel(statistic="observed"), inside.groupby(DATA["sex"]).mean())
     assert cr.predictive_coverage(trace, observed=DATA).attrs["outcomes"] == "training"
     with pytest.raises(ValueError, match="other outcomes"):
-        cr.predictive_coverage(trace, model=bmb.Model("y ~ age", DATA.assign(y=DATA["y"] + 1)))
+        cr.predictive_coverage(
+            trace, model=bmb.Model("y ~ age + sex", DATA.assign(y=DATA["y"] + 1))
+        )
 
 
 def test_predictions_of_new_data_never_meet_the_training_outcomes(linear):
@@ -113,11 +114,54 @@ def test_power_scaling_takes_the_intercept_at_centred_predictors():
 
 def test_marginal_means_average_over_the_data(logistic):
     model, trace = logistic
-    means = marginal_means(trace, model, "sex")
+    means = cr.marginal_means(trace, model, "sex")
     np.testing.assert_allclose(derived(means, sex="m"), chance(trace, DATA["age"], 1).mean(1))
-    grid = marginal_means(trace, model, {"age": [60, 30], "sex": None})
+    grid = cr.marginal_means(trace, model, {"age": [60, 30], "sex": None})
     np.testing.assert_allclose(derived(grid, age=30, sex="f"), chance(trace, 30, 0).ravel())
     assert cr.summary(grid)["parameter"].values[:2].tolist() == ["p[60, f]", "p[60, m]"]
     assert "p" not in trace["posterior"]
     with pytest.raises(ValueError, match="level of 'sex'"):
-        marginal_means(trace, model, {"sex": ["male"]})
+        cr.marginal_means(trace, model, {"sex": ["male"]})
+
+
+@has_draws
+def test_predictions_are_labelled_by_their_grid(logistic):
+    model, trace = logistic
+    result = bmb.interpret.predictions(model, trace, {"age": [60, 30], "sex": ["f", "m"]})
+    np.testing.assert_allclose(derived(result, age=30, sex="m"), chance(trace, 30, 1).ravel())
+    gap = cr.contrast(result, over="sex", reference="f")["p"].sel(age=60)
+    np.testing.assert_allclose(gap.values.ravel(), np.diff(chance(trace, 60, [0, 1])).ravel())
+    assert len(cr.table({"a": result, "b": result}).to_pandas()) == 4
+    each = group_of(converted(bmb.interpret.predictions(model, trace)), "posterior")
+    np.testing.assert_array_equal(each["age"], DATA["age"])
+    with pytest.raises(ValueError, match="observed="):
+        cr.predictive_coverage(result)
+
+
+@has_draws
+def test_comparisons_and_slopes(logistic):
+    model, trace = logistic
+    ratio = bmb.interpret.comparisons(model, trace, "sex", {"age": [30, 60]}, comparison="ratio")
+    expected = chance(trace, 30, 1) / chance(trace, 30, 0)
+    np.testing.assert_allclose(derived(ratio, sex="m / f", age=30), expected.ravel())
+    assert cr.summary(ratio)["null"].values.tolist() == [1, 1]
+    average = bmb.interpret.comparisons(model, trace, "sex", average_by="all")
+    expected = chance(trace, DATA["age"], 1) - chance(trace, DATA["age"], 0)
+    np.testing.assert_allclose(derived(average, sex="m - f"), expected.mean(1))
+    slopes = bmb.interpret.slopes(model, trace, {"age": 40}, "sex")
+    p = chance(trace, 40, 1).ravel()
+    np.testing.assert_allclose(derived(slopes, sex="m"), draws(trace, "age") * p * (1 - p), 1e-4)
+    assert cr.summary(slopes)["parameter"][0] == "slope of p on age[f]"
+
+
+@has_draws
+@pytest.mark.parametrize("asked", [{"transforms": {"z": np.exp}}, {"average_by": "sex"}])
+def test_draws_that_are_not_the_summarys_are_refused(logistic, asked):
+    with pytest.raises(ValueError, match="do not give its estimates"):
+        cr.summary(bmb.interpret.predictions(*logistic, ["age", "sex"], **asked))
+
+
+def test_a_summary_is_not_taken_for_draws(logistic):
+    result = bmb.interpret.predictions(*logistic, "age")
+    with pytest.raises(TypeError, match="holds no draws"):
+        cr.summary(getattr(result, "summary", result))

@@ -2,10 +2,13 @@
 
 import html
 import re
+import sys
 from functools import cache
 
 from .names import MATH, math_as_unicode, runs
 
+#: Where a line may break inside a word.
+BREAK = "\u200b"
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -19,7 +22,14 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "∞": r"$\infty$",
     "∪": r"$\cup$",
     "–": "--",
+    BREAK: r"\allowbreak{}",
 }
+#: Commands that the default font encoding lacks.
+_IN_T1 = re.compile(
+    r"\\(k|DH|dh|TH|th|DJ|dj|NG|ng|guill?emot(left|right)|guilsingl(left|right)|quote?(dbl|singl)base)\b"
+)
+_T1 = r"\fontencoding{T1}\selectfont"
+_ASCII = str.maketrans({"─": "-", "−": "-", "∞": "inf", "∪": "U", "≥": ">=", "≤": "<=", "Δ": "d"})
 # Besides single characters, the first of two that would make a ligature.
 _LATEX_SPECIAL = re.compile(r"""[&%$#_{}\\~^<>|"`]|[^ -~]|([-',])(?=\1)""")
 _MARKDOWN_SPECIAL = re.compile(
@@ -42,7 +52,34 @@ def _latex_character(character: str) -> str:
     from pylatexenc.latexencode import unicode_to_latex
 
     known = unicode_to_latex(character, unknown_char_warning=False)
+    if _IN_T1.search(known):
+        return f"{{{_T1}{known}}}"
     return known if known == character else f"{{{known}}}"
+
+
+def packages_for(source: str) -> list[str]:
+    """What the preamble needs for the letters in this LaTeX."""
+    return [r"\usepackage[T1]{fontenc}", r"\usepackage{lmodern}"] if _T1 in source else []
+
+
+def printable(text: str) -> str:
+    """Where standard output lacks a character, ours become ASCII and the user's are escaped."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    try:
+        text.encode(encoding)
+    except UnicodeEncodeError:
+        return text.translate(_ASCII).encode(encoding, "backslashreplace").decode(encoding)
+    return text
+
+
+class Printable(str):
+    """Text that `print` can write to any console. Files and f-strings get it as it is."""
+
+    def __str__(self) -> str:
+        return printable(self[:])
+
+    def __format__(self, spec: str) -> str:
+        return format(self[:], spec)
 
 
 def latex(text: str) -> str:
@@ -93,3 +130,14 @@ def with_powers(numbers: str) -> str:
     if "e" not in numbers:
         return numbers
     return _POWER.sub(lambda m: f"{MATH}{{\\times}}10^{{{m[1].replace('−', '-')}}}{MATH}", numbers)
+
+
+def with_errors_raised(numbers: str) -> str:
+    """Typeset "12.3 +1.1 −0.9" for a page, with one distance over the other."""
+    power = _POWER.search(numbers)
+    centre, *distances = _POWER.sub("", numbers).split()
+    if not distances:
+        return with_powers(numbers)
+    above, below = (own.replace("−", "-").replace("∞", r"\infty") for own in distances)
+    scale = f"{{\\times}}10^{{{power[1].replace('−', '-')}}}" if power else ""
+    return f"{centre}{MATH}{{}}^{{{above}}}_{{{below}}}{scale}{MATH}"

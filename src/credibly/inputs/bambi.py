@@ -1,5 +1,6 @@
 """Read a Bambi model, of either generation. Bambi itself is never imported."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -95,11 +96,20 @@ def check_fit(model: Model, trace: Trace) -> None:
         raise TypeError(f"`model` is the Bambi model that was fitted; got {type(model)}.")
     posterior, response = group_of(trace, "posterior"), response_of(model)
     advice = f"Pass the model that was fitted; this one is {model.formula.main!r}."
+    needed = [part for part in auxiliary(model).values() if hasattr(part.prior, "args")]
     for part in modelled(model).values():
-        terms = [part.intercept_term, *part.common_terms.values()]
-        for term in filter(None, [*terms, *part.group_specific_terms.values()]):
-            if name_of(term) not in posterior:
-                raise ValueError(f"The trace lacks the model's term {name_of(term)!r}. {advice}")
+        needed += filter(None, [part.intercept_term, *part.common_terms.values()])
+        needed += part.group_specific_terms.values()
+    for name in (name for name in map(name_of, needed) if name not in posterior):
+        raise ValueError(f"The trace lacks the model's term {name!r}. {advice}")
+    ours = {name_of(term) for part in modelled(model).values() for term in part.terms.values()}
+    ours |= set(map(name_of, needed))
+    for name in map(str, posterior):
+        # The user may have added variables, but not ones that look like terms of the data.
+        like_a_term = {*re.findall(r"[\w.]+", name), name} & {*model.data, "Intercept"}
+        belongs = name in ours or name.startswith(tuple(f"{own}_" for own in ours))
+        if like_a_term and not belongs and OBSERVATION not in posterior.variables[name].dims:
+            raise ValueError(f"The model lacks the trace's term {name!r}. {advice}")
     if "observed_data" in groups_of(trace):
         stored = group_of(trace, "observed_data").get(name_of(response))
         given = np.reshape(response.data, (len(response.data), -1))

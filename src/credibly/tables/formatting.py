@@ -76,11 +76,16 @@ def columns_of(
     rows: np.ndarray,
     digits: Digits,
     headers: Mapping[str, str],
+    plus_minus: bool,
 ) -> list[Column]:
     row_digits = records.digits(rows, _decimals(records, rows, digits))
     wording, columns = wording_of(records), []
     have = wording.available(records)
     for name in (name for name in names if name in have):
+        if plus_minus and name in ("interval", _centre(records)):
+            header = headers.get(name) or wording.spec(name).heading(records)
+            columns += [] if name == "interval" else _plus_minus(records, header, rows, row_digits)
+            continue
         spec, levels = wording.spec(name), levels_of(records, name)
         for at in levels:
             header = headers.get(name) or spec.heading(records, at)
@@ -90,6 +95,51 @@ def columns_of(
             cells = styled(records, name, spec.style, at, rows, row_digits)
             columns.append(Column(name, header, cells, _KINDS.get(spec.style, "number")))
     return columns
+
+
+def _centre(records: Records) -> str:
+    return next((name for name in ("median", "estimate", "mode", "mean") if name in records), "")
+
+
+def check_plus_minus(records: Records, names: Sequence[str]) -> None:
+    if not {"interval", _centre(records)} <= set(names):
+        raise ValueError('style="plus-minus" needs the columns "median" and "interval".')
+    for at in levels_of(records, "interval"):
+        limits = records.limits(at)
+        if (limits[:, 0] > limits[:, 1]).any() or not np.isnan(limits[:, 2:]).all():
+            raise ValueError(
+                'style="plus-minus" cannot show a region in several parts, or an arc that wraps. '
+                "Use the default style."
+            )
+
+
+def _plus_minus(
+    records: Records, header: str, rows: np.ndarray, digits: Sequence[numbers.RowDigits]
+) -> list[Column]:
+    """The estimate with its distances to the limits, in a column for each level."""
+
+    def cell(own: numbers.RowDigits, centre: float, lower: float, upper: float) -> str:
+        if not np.isfinite(centre) or np.isnan(lower):
+            return own.number(centre)
+        above, below = own.number(abs(upper - centre)), own.number(abs(centre - lower))
+        # A narrow HDI need not hold the median.
+        signs = "+" if upper >= centre else "-", "-" if lower <= centre else "+"
+        return f"{own.number(centre)} {signs[0]}{above} {signs[1]}{below}"
+
+    name = _centre(records)
+    return [
+        Column(
+            name,
+            f"{header} ({records.interval_name(at)})",
+            list(map(cell, digits, records.values(name)[rows], *records.limits(at)[rows, :2].T)),
+            "plus-minus",
+        )
+        for at in levels_of(records, "interval")
+    ]
+
+
+def plus_minus_note(records: Records) -> str:
+    return f"The signed figures run from the {_centre(records)} to the interval's limits."
 
 
 def _decimals(records: Records, rows: np.ndarray, digits: Digits) -> list[int | None] | None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..display.markup import markdown
 from ..display.names import plain
-from .cells import Cells, Column
+from .cells import Cells, Column, Figures
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,27 +35,39 @@ def _aligned(column: Column, header: str, texts: list[str]) -> list[str]:
 
 
 def _indented(cells: Cells, texts: list[str], indent: str) -> list[str]:
-    return [indent * (row in cells.indented) + text for row, text in enumerate(texts)]
+    return [indent * cells.indents.get(row, 0) + text for row, text in enumerate(texts)]
+
+
+def _spread(line: list[tuple[str, int]], grid: list[list[str]]) -> str:
+    """Texts that each span some columns, the last of which is widened if need be."""
+    texts, end = [], 0
+    for text, count in line:
+        end += count
+        room = sum(_width(column[0]) + 2 for column in grid[end - count : end]) - 2
+        spare = room - _width(plain(text))
+        grid[end - 1] = [cell + " " * -spare for cell in grid[end - 1]]
+        texts.append(plain(text) + " " * spare)
+    return "  ".join(texts)
 
 
 def as_text(cells: Cells) -> str:
     texts = [list(map(plain, column.typeset())) for column in cells.columns]
     texts[0] = _indented(cells, texts[0], "  ")
     grid = [_aligned(c, plain(c.header), t) for c, t in zip(cells.columns, texts, strict=True)]
-    top = []
-    for name, start, count in cells.spans():
-        width = sum(_width(column[0]) + 2 for column in grid[start : start + count]) - 2
-        lacking = max(_width(plain(name)) - width, 0)
-        grid[start + count - 1] = [text + " " * lacking for text in grid[start + count - 1]]
-        top.append(plain(name) + " " * (width + lacking - _width(plain(name))))
+    spanning = [[(name, count) for name, _, count in cells.spans()], *cells.extra_lines()]
+    for line in spanning:  # Widens the columns, so that the second pass lines up.
+        _spread(line, grid)
+    top, *extra = (_spread(line, grid) for line in spanning)
     header, *body = ("  ".join(row) for row in zip(*grid, strict=True))
     width = _width(header)
     lines = [plain(cells.caption)] if cells.caption else []
-    lines += ["─" * width, *(["  ".join(top)] if top else []), header, "─" * width]
+    lines += ["─" * width, *([top] if top else []), header, "─" * width]
     for row, line in enumerate(body):
         if cells.gap and row == cells.gap[0]:
             lines.append(f"… {cells.gap[1]:,} more rows …")
-        lines += [plain(cells.headings[row]), line] if row in cells.headings else [line]
+        lines += ["  " * depth + plain(text) for depth, text in cells.headings.get(row, ())]
+        lines.append(line)
+    lines += ["─" * width, *extra] if extra else []
     lines.append("─" * width)
     notes = [plain(note) for note in cells.notes()]
     for paragraph in (" ".join(notes[: len(cells.footnote)]), *notes[len(cells.footnote) :]):
@@ -80,11 +92,15 @@ def as_markdown(cells: Cells) -> str:
     lines = [markdown(cells.caption), ""] if cells.caption else []
     lines += [header, f"| {' | '.join(rules)} |"]
     for row, line in enumerate(body):
-        if row in cells.headings:
+        for depth, heading in cells.headings.get(row, ()):
+            text = markdown(heading).strip()
             lines.append(
-                f"| **{markdown(cells.headings[row]).strip()}** |" + " |" * (len(grid) - 1)
+                f"| {f'&emsp;{text}' if depth else f'**{text}**'} |" + " |" * (len(grid) - 1)
             )
         lines.append(line)
+    # Markdown has no rule within a table.
+    lines += ["|" + " |" * len(grid)] if cells.extra else []
+    lines += [f"| {' | '.join(map(markdown, extra))} |" for extra in cells.extra_cells()]
     if cells.notes():
         lines += ["", markdown(" ".join(cells.notes()))]
     return "\n".join(lines) + "\n"
@@ -94,7 +110,8 @@ def as_frame(cells: Cells) -> "pd.DataFrame":
     import pandas as pd
 
     rows = zip(*(map(plain, column.cells) for column in cells.columns), strict=True)
-    return pd.DataFrame(list(rows), columns=[plain(header) for header in cells.flat_headers()])
+    extra = [tuple(str(plain(cell)) for cell in line) for line in cells.extra_cells(raw=True)]
+    return pd.DataFrame([*rows, *extra], columns=list(map(plain, cells.flat_headers())))
 
 
 def _inert(text: str) -> str:
@@ -121,4 +138,6 @@ def as_csv(cells: Cells) -> str:
         for column in cells.columns
     ]
     writer.writerows(zip(*columns, strict=True))
+    for line in cells.extra_cells(raw=True):
+        writer.writerow(c if isinstance(c, Figures) else _inert(plain(c)) for c in line)
     return stream.getvalue()

@@ -1,35 +1,36 @@
 """`table`, and the object that it returns."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 import pandas as pd
 
-from ..display.names import Naming, marked
+from ..display.markup import printable
+from ..display.names import Naming
 from ..display.saving import replacing
 from ..inputs.labels import as_names
 from ..inputs.options import SummaryOptions, takes_options
 from ..inputs.types import Data
 from ..measures.custom import with_measures
-from ..messages import choice, spelt, unknown
+from ..messages import choice, unknown
 from ..results.account import is_result
 from ..stats.fits import is_several, summarise_each, summarised
 from ..wording import read
-from . import paged, plain
+from . import latex, paged, plain
 from .cells import Cells
+from .extra_rows import ExtraRows
 from .formats import SUFFIXES, TEXT_FORMATS
-from .formatting import canonical, chosen
-from .layout import Layout
+from .layout import Fit, Layout
+from .look import Look, Sections, laid_out, named_order
 from .word import write_word
 
 _WRITERS = {
     "text": plain.as_text,
     "csv": plain.as_csv,
     "markdown": plain.as_markdown,
-    "latex": paged.as_latex,
+    "latex": latex.as_latex,
     "html": paged.as_html_table,
     "typst": paged.as_typst,
 }
@@ -50,7 +51,7 @@ class Table:
         return self._layout.cells(_ENDS if self._layout.size > _MOST_SHOWN else None)
 
     def __repr__(self) -> str:
-        return plain.as_text(self._shown()).rstrip("\n")
+        return printable(plain.as_text(self._shown()).rstrip("\n"))
 
     def _repr_html_(self) -> str:
         return paged.as_html_table(self._shown())
@@ -115,6 +116,9 @@ def table(
     footnote: bool | str = True,
     headers: Mapping[str, str] | None = None,
     note: str = "",
+    sections: Sections | None = None,
+    extra_rows: ExtraRows | None = None,
+    style: Literal["interval", "plus-minus"] = "interval",
     **keywords: Unpack[SummaryOptions],
 ) -> Table:
     """A table that a journal would take as it is.
@@ -149,44 +153,49 @@ def table(
         New headers, by the column's name: {"median": "OR", "parameter": "Predictor"}.
     note : str, optional
         Your own note, which opens the footnote.
+    sections : dict, optional
+        Headed groups of rows, in order: {"Effects": ["age", "arm[b]"], "Scale": "sigma"}. Rows
+        that none names come last.
+    extra_rows : dict, optional
+        Rows below a rule: {"Observations": 944}. Side by side, give a list or a dict of values.
+    style : {"interval", "plus-minus"}, default "interval"
+        "plus-minus" writes the median with its distances to the limits: 12.3 +1.1 −0.9.
     **keywords
         Those of `summary`, such as `rope` and `var_names`, if `data` is not yet a result.
+
+    Examples
+    --------
+    >>> from scipy.stats import norm
+    >>> laws = {"age": norm(12.3, 0.5), "dose": norm(4, 1)}
+    >>> shown = cr.table(laws, columns=["median", "interval"], extra_rows={"N": 944})
+    >>> print(shown.to_csv(), end="")
+    Parameter,Median,95% HDI
+    age,12.30,"[11.32, 13.28]"
+    dose,4.0,"[2.0, 6.0]"
+    N,944,
     """
-    if label and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9:._-]*", label):
-        raise ValueError(
-            f'{spelt("label")} takes letters, digits and ":._-", as in "tab:1"; got {label!r}.'
-        )
-    columns = None if columns is None else as_names(columns)
+    look = Look(
+        columns=columns,
+        labels=labels,
+        labeller=labeller,
+        math=math,
+        caption=caption,
+        label=label,
+        digits=digits,
+        group_rows=group_rows,
+        footnote=footnote,
+        headers=headers,
+        note=note,
+        sections=sections,
+        extra_rows=extra_rows,
+        style=style,
+    )
     fits = data if is_several(data) else {"": data}
     assert isinstance(fits, dict)
     asked: dict[str, Any] = dict(keywords)
     if columns and not any(map(is_result, fits.values())):
-        asked["extra"] = with_measures(keywords.get("extra"), columns)
+        asked["extra"] = with_measures(keywords.get("extra"), as_names(columns))
     results = summarise_each(fits, **asked) if fits is data else {"": summarised(data, **asked)}
-    models = {marked(name, math): read(result) for name, result in results.items()}
-    every, naming = list(models.values()), Naming(labels, labeller, math)
-    known = [name for records in every for name in records.known_names]
-    naming.check(known)
-    if isinstance(digits, Mapping):
-        Naming(dict.fromkeys(digits, "")).check(known, "digits")
-    names = chosen(every, columns)
-    renamed = {
-        canonical(every[0], name): marked(own, math) for name, own in (headers or {}).items()
-    }
-    for name in renamed.keys() - {*names, *every[0].keys}:
-        raise unknown("column in `headers`:", name, [*every[0].keys, *names])
-    notes = [marked(own, math) for own in (note, footnote) if own and isinstance(own, str)]
-    layout = Layout(
-        models,
-        names,
-        naming,
-        digits,
-        group_rows,
-        marked(caption or "", math),
-        label or "",
-        bool(footnote),
-        renamed,
-        " ".join(own if own.endswith((".", "!", "?")) else f"{own}." for own in notes),
-    )
-    layout.cells(min(1, layout.size))  # Bad arguments should fail here, not when it is printed.
-    return Table(layout)
+    naming = Naming(labels, labeller, math)
+    each = {name: Fit(read(result), naming, {}) for name, result in results.items()}
+    return Table(laid_out(each, look, named_order(each, keywords)))

@@ -1,25 +1,30 @@
 """Word, through python-docx."""
 
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from ..display.markup import pieces
-from .cells import Cells, Column
+from .cells import Cells, ems
 
 _FONT = "Times New Roman"
-#: Widths in this font, in ems. Its figures, and the average letter, take half of one.
-_EMS = {".": 0.25, ",": 0.25, " ": 0.25, "[": 0.33, "]": 0.33, "−": 0.56, "%": 0.83}
 _TEXT_BLOCK, _CELL_MARGINS = 468, 11  # Points.
+#: A reader without the font gets a wider one, and a number must not break in two.
+_SPARE = 1.35
+#: Longer text wraps.
+_MOST_EMS = 20
 
 
-def _ems(text: str) -> float:
-    return sum(_EMS.get(c, 0.7 if c.isupper() else 0.5) for piece, _ in pieces(text) for c in piece)
-
-
-def _needed(column: Column, indent: bool) -> float:
-    padded = map(str.__add__, column.typeset(powers=True), column.padding())
-    # A reader without the font gets a wider one, and a number must not break in two.
-    return 1.35 * max(_ems(column.header), max(map(_ems, padded), default=0) + indent)
+def _needed(cells: Cells) -> list[float]:
+    """The width of each column, in ems."""
+    needed = [min(c.ems, _MOST_EMS) if c.kind == "text" else c.ems for c in cells.columns]
+    needed[0] += max(cells.indents.values(), default=0)
+    for line in cells.extra_lines():
+        end = 0
+        for text, count in line:
+            end += count
+            needed[end - 1] += max(min(ems(text), _MOST_EMS) - sum(needed[end - count : end]), 0)
+    return [_SPARE * width for width in needed]
 
 
 def write_word(cells: Cells, path: Path) -> None:
@@ -33,7 +38,7 @@ def write_word(cells: Cells, path: Path) -> None:
     from docx.shared import Pt
 
     cells = cells.for_a_page()
-    needed = [_needed(c, bool(cells.indented) and i == 0) for i, c in enumerate(cells.columns)]
+    needed = _needed(cells)
     size = min(10, max(7, int((_TEXT_BLOCK - _CELL_MARGINS * len(needed)) / sum(needed))))
     document = docx.Document()
     document.core_properties.author = document.core_properties.comments = ""
@@ -59,46 +64,58 @@ def write_word(cells: Cells, path: Path) -> None:
             line = f'<w:{side} {nsdecls("w")} w:val="single" w:sz="{eighths}"/>'
             properties.xpath("w:tcBorders")[0].append(parse_xml(line))
 
+    def spanning(row: Any, counts: list[int]) -> list[Any]:
+        boxes, ends = row.cells, accumulate(counts)
+        return [boxes[end - n].merge(boxes[end - 1]) for n, end in zip(counts, ends, strict=True)]
+
     if cells.caption:
         write(document.add_paragraph(), cells.caption).keep_with_next = True
     table = document.add_table(0, len(needed))
     table.autofit = False
-    for grid_column, ems in zip(table.columns, needed, strict=True):
-        grid_column.width = Pt(ems * size + _CELL_MARGINS + 1)
+    for grid_column, width in zip(table.columns, needed, strict=True):
+        grid_column.width = Pt(width * size + _CELL_MARGINS + 1)
 
     spans = cells.spans()
     head = [table.add_row() for _ in range(1 + bool(spans))]
-    models = [head[0].cells[at].merge(head[0].cells[at + n - 1]) for _, at, n in spans]
+    models = spanning(head[0], [count for _, _, count in spans])
     rule(models or head[0].cells, "top", 8)
     for box, (name, _, _) in zip(models, spans, strict=True):
         write(box.paragraphs[0], name).alignment = Align.CENTER
-        rule([box] * bool(name), "bottom", 4)
+        rule([box] if name else [], "bottom", 4)
     boxes = head[-1].cells
     rule(boxes, "bottom", 4)
     for row in head:
         row._tr.get_or_add_trPr().append(parse_xml(f"<w:tblHeader {nsdecls('w')}/>"))
 
-    def fill(boxes: Any, texts: Any, paddings: Any, indented: bool = False) -> None:
+    def fill(boxes: Any, texts: Any, paddings: Any, depth: int = 0) -> None:
         for box, column, text, padding in zip(boxes, cells.columns, texts, paddings, strict=True):
-            shape, room = write(box.paragraphs[0], text), Pt(size * _ems(padding))
+            shape, room = write(box.paragraphs[0], text), Pt(size * ems(padding))
             if column.kind == "number":
                 shape.alignment, shape.right_indent = Align.RIGHT, room
-            elif padding or (indented and column is cells.columns[0]):
-                shape.left_indent = room or Pt(size)
+            elif padding or (depth and column is cells.columns[0]):
+                shape.left_indent = room or Pt(size * depth)
 
     fill(boxes, [column.header for column in cells.columns], [""] * len(needed))
-    texts = zip(*(column.typeset(powers=True) for column in cells.columns), strict=True)
+    texts = zip(*(column.typeset(on_page=True) for column in cells.columns), strict=True)
     paddings = zip(*(column.padding() for column in cells.columns), strict=True)
     for number, (own_texts, own_paddings) in enumerate(zip(texts, paddings, strict=True)):
-        if number in cells.headings:
-            heading = table.add_row().cells[0].paragraphs[0]
-            write(heading, cells.headings[number], italic=True).keep_with_next = True
+        for depth, heading in cells.headings.get(number, ()):
+            (box,) = spanning(table.add_row(), [len(needed)])
+            shape = write(box.paragraphs[0], heading, italic=not depth or None)
+            shape.keep_with_next, shape.left_indent = True, Pt(size * depth)
         boxes = table.add_row().cells
-        fill(boxes, own_texts, own_paddings, number in cells.indented)
-    rule(boxes if cells.size else [], "bottom", 8)
+        fill(boxes, own_texts, own_paddings, cells.indents.get(number, 0))
+    rule(boxes if cells.size and cells.extra else [], "bottom", 4)
+    for line in cells.extra_lines():
+        boxes = spanning(table.add_row(), [count for _, count in line])
+        for box, (text, _) in zip(boxes, line, strict=True):
+            write(box.paragraphs[0], text)
+    rule(boxes if cells.lines else [], "bottom", 8)
     if cells.footnote:
         note = document.add_paragraph()
         write(note, " ".join(cells.footnote)).space_before = Pt(4)
+        spare = _TEXT_BLOCK - sum(column.width.pt for column in table.columns)
+        note.paragraph_format.right_indent = Pt(min(max(spare, 0), _TEXT_BLOCK - 10 * size))
         for run in note.runs:
             run.font.size = Pt(size - 1)
     document.save(str(path))

@@ -1,0 +1,98 @@
+"""How well a regression fits: its R², and its expected log predictive density."""
+
+import warnings
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import xarray as xr
+
+from ..inputs import bambi
+from ..messages import warn
+
+#: The variance of an outcome about its mean, which is the family's main parameter.
+_VARIANCES: dict[str, Callable[..., xr.DataArray]] = {
+    "bernoulli": lambda p: p * (1 - p),
+    "beta": lambda mu, kappa: mu * (1 - mu) / (1 + kappa),
+    "exponential": lambda mu: mu**2,
+    "gamma": lambda mu, alpha: mu**2 / alpha,
+    "gaussian": lambda mu, sigma: sigma**2,
+    "laplace": lambda mu, b: 2 * b**2,
+    "negativebinomial": lambda mu, alpha: mu + mu**2 / alpha,
+    "poisson": lambda mu: mu,
+    "t": lambda mu, sigma, nu: (sigma**2 * nu / (nu - 2)).where(nu > 2),
+    "wald": lambda mu, lam: mu**3 / lam,
+}
+_PARTLY_SEEN = ("is_censored", "is_constrained", "is_truncated", "is_weighted")
+
+
+def r_squared(model: bambi.Model, posterior: xr.Dataset) -> xr.DataArray | None:
+    """Draws of var(mean) / (var(mean) + modelled residual variance), for the training data.
+
+    The means are computed anew, since those in a trace may be of other data.
+    """
+    from arviz_stats.base import array_stats
+
+    variance, response = _VARIANCES.get(model.family.name), bambi.response_of(model)
+    if variance is None or any(getattr(response, name) for name in _PARTLY_SEEN):
+        return None
+    parts, blocks = bambi.modelled(model) | bambi.auxiliary(model), []
+    for block in bambi.fitted(model, posterior):
+        # A parameter that the user has fixed is in no trace.
+        given = {
+            n: block.get(bambi.name_of(p), getattr(p, "prior", None)) for n, p in parts.items()
+        }
+        mean = given[model.family.likelihood.parent].transpose("chain", "draw", ...)
+        residual = variance(**{name: xr.DataArray(own) for name, own in given.items()})
+        residual = residual.broadcast_like(mean).mean(bambi.OBSERVATION, skipna=False)
+        flat = residual.transpose("chain", "draw").values.ravel()
+        if np.isnan(flat).any():
+            return None
+        found = array_stats.bayesian_r2(mean.values.reshape(len(flat), -1), flat, "var")
+        blocks.append(np.reshape(found, mean.shape[:2]))
+    return xr.DataArray(np.hstack(blocks), dims=("chain", "draw"))
+
+
+class Elpd(NamedTuple):
+    pointwise: np.ndarray
+    error: float
+    #: The number of outcomes whose Pareto k is above the limit.
+    doubtful: int
+    limit: float
+
+
+def difference(own: Elpd, best: Elpd) -> tuple[float, float]:
+    """In ELPD, with its standard error."""
+    gaps = own.pointwise - best.pointwise
+    # The generations of ArviZ divide a variance by n or by n - 1. This follows the one in use.
+    return float(gaps.sum()), float(own.error * gaps.std() / own.pointwise.std())
+
+
+def elpd(posterior: xr.Dataset, log_likelihood: xr.DataArray) -> Elpd:
+    from arviz_stats import loo
+
+    # A DataTree cannot hold every name that a term can have.
+    numbered = posterior.rename({name: f"v{at}" for at, name in enumerate(posterior)})
+    groups = {"posterior": numbered, "log_likelihood": log_likelihood.to_dataset(name="y")}
+    with warnings.catch_warnings(action="ignore"):  # The table says what is doubtful.
+        found = loo(xr.DataTree.from_dict(groups), pointwise=True)
+    doubtful = int((~(found.pareto_k <= found.good_k)).sum())
+    return Elpd(found.elpd_i.values.ravel(), float(found.se), doubtful, found.good_k)
+
+
+def of_training_data(
+    log_likelihood: xr.DataArray, size: int | None, posterior: xr.Dataset, model: bambi.Model
+) -> bool:
+    """Bambi's `compute_log_likelihood(data=new)` leaves that of other data in the trace."""
+    ours = log_likelihood.sizes.get(bambi.OBSERVATION, size) == size or size is None
+    if ours and model is not None and bambi.predicted_elsewhere(model, posterior):
+        few = {"chain": [0], "draw": slice(3)}
+        ours = bambi.agree(
+            log_likelihood.isel(few), bambi.log_likelihood(model, posterior.isel(few))
+        )
+    if not ours:
+        warn(
+            "The trace's `log_likelihood` is not of the training data, so no ELPD is given. Run "
+            "model.compute_log_likelihood(trace) again."
+        )
+    return ours
