@@ -55,7 +55,8 @@ def test_the_words_for_a_model():
         "predictors centred at their means; its estimate is for predictors of 0",
     )
     plain = bmb.Model("y ~ arm", DATA, family="t", priors={"nu": 4}, center_predictors=False)
-    assert model_terms(plain)[1].endswith(" and nu = 4")
+    assert "nu = 4" in model_terms(plain)[1]
+    assert "centred" not in model_terms(plain)[1]
 
 
 def test_predictions_of_the_training_data_need_the_model(linear):

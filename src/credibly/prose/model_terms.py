@@ -71,7 +71,7 @@ def _each_prior(model: Model) -> Iterator[tuple[str, object]]:
                 yield name, type(prior)(prior.name, mu=0, sigma=prior.args["sigma"])
             else:
                 yield name, prior
-    yield from ((name_of(part), part.prior) for part in bambi.auxiliary(model).values())
+    yield from ((name_of(part), part.prior) for _, part in sorted(bambi.auxiliary(model).items()))
 
 
 def _value(value: Term) -> str:

@@ -64,8 +64,7 @@ class Elpd(NamedTuple):
 def difference(own: Elpd, best: Elpd) -> tuple[float, float]:
     """In ELPD, with its standard error."""
     gaps = own.pointwise - best.pointwise
-    # The generations of ArviZ divide a variance by n or by n - 1. This follows the one in use.
-    return float(gaps.sum()), float(own.error * gaps.std() / own.pointwise.std())
+    return float(gaps.sum()), float(np.sqrt(gaps.size * gaps.var()))
 
 
 def elpd(posterior: xr.Dataset, log_likelihood: xr.DataArray) -> Elpd:

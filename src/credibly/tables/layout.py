@@ -13,7 +13,7 @@ from .arrangement import Key, joined, put_headings, sectioned
 from .cells import Cells, Column, ExtraRow
 from .formatting import Digits, columns_of, footnote_of, key_texts, plus_minus_note
 
-_KEY_HEADERS = {"ci_prob": "Level", "rate": "True rate"}
+_KEY_HEADERS = {"ci_prob": "Level", "rate": "True rate", "n": "n"}
 
 T = TypeVar("T")
 

@@ -56,7 +56,7 @@ def roles_in(model: Model) -> Iterator[tuple[str, Role]]:
             yield from (
                 (f"{name_of(term)}_{key}", Role(OTHERS, positive=True)) for key in term.prior
             )
-    for name, part in bambi.auxiliary(model).items():
+    for name, part in sorted(bambi.auxiliary(model).items(), reverse=True):
         residual = name == "sigma" and model.family.name == "gaussian" and not part.alias
         words = "Residual SD (sigma)" if residual else ""
         yield name_of(part), Role(AUXILIARY, words, positive=name in _POSITIVE)
