@@ -105,8 +105,6 @@ def as_trace(data: Any) -> Any:
     """The trace in a table of draws, or in a result of Bambi's. Anything else stays as it is."""
     if is_interpreted(data):
         return from_interpreted(data)
-    if is_interpreted(data):
-        return from_interpreted(data)
     return TableTrace(table_groups(data, {})) if is_table(data) else data
 
 
@@ -114,11 +112,7 @@ def is_several_fits(data: object) -> bool:
     """Whether the data is a dict of whole fits, not a dict of single variables."""
     wholes = (xr.DataTree, xr.Dataset, dict)
     return isinstance(data, dict) and any(
-        is_trace(value)
-        or is_table(value)
-        or is_interpreted(value)
-        or is_interpreted(value)
-        or isinstance(value, wholes)
+        is_trace(value) or is_table(value) or is_interpreted(value) or isinstance(value, wholes)
         for value in data.values()
     )
 
