@@ -94,6 +94,20 @@ def test_p_two_sided_and_p_significance(trace):
     assert cells(trace, var_names="tau", columns=["p_two_sided"])["2(1 − pd)"] == ""
 
 
+def test_the_bayes_factor_as_a_column(trace):
+    model = cr.beta_binomial(26, 40)
+    true = 1 / stats.beta(27, 15).pdf(0.5)
+    assert measure(model, "bayes_factor", null=0.5, rope=(0.1, 0.2)) == pytest.approx(true)
+    assert f"under the null of 0.5 (BF10 = {true:.2f})" in cr.report(
+        model, null=0.5, rope=(0.1, 0.2), extra="bayes_factor"
+    )
+    with pytest.warns(cr.CrediblyWarning, match="only a bound"):
+        shown = cr.table(trace, var_names=["mu", "effect"], null=-1, columns=["bayes_factor"])
+    assert shown.to_pandas()["BF10"].str[:1].tolist() == [">", "", "", ""]
+    with pytest.raises(ValueError, match="needs a trace with a `prior` group"):
+        measure(stats.norm(), "bayes_factor")
+
+
 def test_one_sided_limits(rng):
     draws = rng.normal(size=4000)
     upper, lower = (

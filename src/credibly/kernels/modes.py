@@ -132,9 +132,18 @@ def _is_atom(tallies: np.ndarray, i: int, count: int, n: int) -> bool:
 
 @kernel()
 def _place_knots(
-    tallies: np.ndarray, count: int, n: int, step: float, copied: bool, knots: np.ndarray
+    tallies: np.ndarray,
+    count: int,
+    n: int,
+    step: float,
+    copied: bool,
+    even: bool,
+    knots: np.ndarray,
 ) -> int:
-    """Thin the empirical distribution to knots: position, weight so far, variance so far."""
+    """Thin the empirical distribution to knots: position, weight so far, variance so far.
+
+    `even` says that every value weighs 1.
+    """
     value, mass, variance = tallies[0], tallies[1], tallies[2]
     cell = max(n / _CELLS, 6.0)
     placed, last_atom = 0, False
@@ -154,6 +163,9 @@ def _place_knots(
             return placed
         held, spread = mass[i], mass[i] if atom else mass[i] ** 2 if copied else variance[i]
         i += 1
+        if even:
+            more = min(int(np.ceil(cell)) - 1, count - i)
+            held, spread, i = held + more, spread + more, i + more
         while held < cell and i < count and mass[uint64(i)] < cell:
             held += mass[uint64(i)]
             spread += mass[uint64(i)] ** 2 if copied else variance[uint64(i)]
@@ -238,7 +250,9 @@ def _survey_rows(
 ) -> None:
     n = values.shape[1]
     value, mass = tallies[0], tallies[1]
-    windows = np.empty((2, valleys.shape[1]))
+    windows, unweighted = np.empty((2, valleys.shape[1])), len(weights) == 1
+    for i in range(n):
+        unweighted &= weights[0, i] == 1
     for j in range(len(values)):
         count = _tally(values[j], order[j], weights[j % len(weights)], chained, tallies)
         facts[0, j], facts[1, j] = value[0] if count else values[j, 0], count
@@ -265,7 +279,7 @@ def _survey_rows(
                 kept += 1
         facts[0, j], facts[2, j] = value[heaviest], step
         facts[4, j] = copied = count < n and _are_copies(value, count)
-        placed = _place_knots(tallies, count, n, step, copied, knots)
+        placed = _place_knots(tallies, count, n, step, copied, unweighted and count == n, knots)
         stickiness = dispersion = 1.0
         found = _find_valleys(knots, placed, stickiness, windows)
         if found and count < n and not copied:

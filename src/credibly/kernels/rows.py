@@ -118,14 +118,3 @@ def moments(rows: np.ndarray, unit: np.ndarray, mean: np.ndarray, sd: np.ndarray
         for i in range(n):
             squares += ((row[i] - centre) * scale) ** 2
         mean[j], sd[j] = centre, np.sqrt(squares / (n - 1)) * unit[j]
-
-
-@kernel()
-def resample(
-    row: np.ndarray, gaps: np.ndarray, picks: np.ndarray, shares: np.ndarray, rows: np.ndarray
-) -> None:
-    """Fill `rows` with the picked draws, each moved by its share of the gap above it."""
-    for j in range(len(rows)):
-        for i in range(rows.shape[1]):
-            pick = uint64(picks[j, i])
-            rows[j, i] = row[pick] + shares[j, i] * gaps[pick]

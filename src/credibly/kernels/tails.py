@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from numba import uint64
+from numba import types, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from .compiler import kernel
@@ -91,6 +91,21 @@ def _collect(rows: np.ndarray, cuts: np.ndarray, tails: np.ndarray) -> None:
             left[i] = low
         for i in range(in_right, uint64(len(right))):
             right[i] = high
+
+
+_TAIL = types.Array(types.float64, 2, "A", readonly=True)
+
+
+@kernel(types.void(_TAIL, _TAIL, types.float64[:, ::1]))
+def narrowest(low: np.ndarray, high: np.ndarray, limits: np.ndarray) -> None:
+    """The first narrowest of the windows from `low[j, i]` to `high[j, i]`."""
+    for j in range(len(low)):
+        best, first = np.inf, 0
+        for i in range(low.shape[1]):
+            lower, upper = low[j, uint64(i)], high[j, uint64(i)]
+            width = 0.0 if upper == lower else upper - lower  # inf - inf
+            first, best = (i, width) if width < best else (first, best)
+        limits[j, 0], limits[j, 1] = low[j, first], high[j, first]
 
 
 @kernel()

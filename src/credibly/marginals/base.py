@@ -1,7 +1,7 @@
 """The interface that every statistic is written against."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -115,10 +115,6 @@ class Marginal(ABC):
 
     def diagnostics(self) -> Diagnostics:
         return Diagnostics(*np.full((4, self.size), np.nan))
-
-    def reruns(self, count: int) -> Iterator[tuple[int, "Marginal", float]]:
-        """Imitations of a rerun, in batches: whose they are, and by what to widen their spread."""
-        return iter(())
 
     def no_atoms(self) -> np.ndarray:
         return np.full((self.size, MOST_ATOMS), np.nan)

@@ -1,6 +1,6 @@
 """Angles: the circle is cut where it is emptiest and treated as a line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -73,7 +73,7 @@ class Circular(Marginal):
         line = marginal.like(rows - period * np.round((rows - centre[:, None]) / period))
         return cls(line, centre, origin, period)
 
-    def _wrapped(self, angles: np.ndarray) -> np.ndarray:
+    def wrapped(self, angles: np.ndarray) -> np.ndarray:
         return _wrap(angles, self.origin.reshape(-1, *[1] * (angles.ndim - 1)), self.period)
 
     @property
@@ -85,17 +85,17 @@ class Circular(Marginal):
         return self.line.constant
 
     def quantile(self, levels: Sequence[float]) -> np.ndarray:
-        return self._wrapped(self.line.quantile(levels))
+        return self.wrapped(self.line.quantile(levels))
 
     def shortest(self, prob: float) -> np.ndarray:
-        return self._wrapped(self.line.shortest(prob))
+        return self.wrapped(self.line.shortest(prob))
 
     def split_region(self, prob: float) -> np.ndarray:
-        limits = self._wrapped(self.line.split_region(prob))
+        limits = self.wrapped(self.line.split_region(prob))
         return np.take_along_axis(limits, limits[..., :1].argsort(axis=1), axis=1)
 
     def mode(self) -> np.ndarray:
-        return self._wrapped(self.line.mode())
+        return self.wrapped(self.line.mode())
 
     def moments(self) -> tuple[np.ndarray, np.ndarray]:
         radian = self.period / TURN
@@ -106,7 +106,7 @@ class Circular(Marginal):
             offsets = self.line.quantile((np.arange(2000) + 0.5) / 2000) - self.centre[:, None]  # type: ignore[arg-type]
             cosine, sine = (wave(offsets / radian).mean(axis=1) for wave in (np.cos, np.sin))
         spread = np.sqrt(np.abs(2 * np.log(np.hypot(cosine, sine).clip(max=1))))
-        return self._wrapped(self.centre + radian * np.arctan2(sine, cosine)), radian * spread
+        return self.wrapped(self.centre + radian * np.arctan2(sine, cosine)), radian * spread
 
     def _arc(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         """The mass from `low` anticlockwise to `high`, at most a turn on."""
@@ -143,19 +143,14 @@ class Circular(Marginal):
         return (values - origin + self.period / 2) % self.period - self.period / 2
 
     def stretches(self, limits: np.ndarray) -> np.ndarray:
-        return arc_stretches(limits, self.origin[:, None], self.period)
+        return arc_stretches(limits, self.origin.reshape(-1, *[1] * (limits.ndim - 2)), self.period)
 
     def shape(self) -> Shape:
         found = self.line.shape()
-        return Shape(found.multimodal, self._wrapped(found.atoms))
+        return Shape(found.multimodal, self.wrapped(found.atoms))
 
     def r_hat(self) -> np.ndarray:
         return self.line.r_hat()
 
     def diagnostics(self) -> Diagnostics:
         return self.line.diagnostics()
-
-    def reruns(self, count: int) -> Iterator[tuple[int, Marginal, float]]:
-        for index, rerun, widening in self.line.reruns(count):
-            centre, origin = (np.full(rerun.size, a[index]) for a in (self.centre, self.origin))
-            yield index, Circular(rerun, centre, origin, self.period), widening

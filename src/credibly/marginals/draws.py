@@ -9,7 +9,7 @@ import numpy as np
 from ..kernels import mixing
 from ..kernels import rows as passes
 from ..kernels.ranks import normal_scores
-from ..kernels.tails import sorted_tails
+from ..kernels.tails import narrowest, sorted_tails
 from .base import Diagnostics
 from .sample import SLIP, Sample, interpolate
 
@@ -25,48 +25,49 @@ class Draws(Sample):
     def like(self, rows: np.ndarray) -> "Draws":
         return Draws(rows, self.chains)
 
-    def _resampled(self, index: int, picks: np.ndarray, rows: np.ndarray) -> "Draws":
-        return Draws(rows, self.chains, self.single)
-
     def _sorted(self) -> np.ndarray:
         """Sorting is quicker where nobody asks where each value came from."""
         values = self.ordered[0] if "ordered" in self.__dict__ else np.sort(self.rows, axis=1)
         self._known_tails = (values, values)
         return values
 
-    def _tails(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+    def tails(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """The `k` least and the `k` greatest draws, in order."""
         if k > self._known_tails[0].shape[1]:
-            whole = "ordered" in self.__dict__ or 3 * k > self.n
-            self._known_tails = (self.ordered[0],) * 2 if whole else sorted_tails(self.rows, k)
+            self._known_tails = self._find_tails(k)
         low, high = self._known_tails
         return low[:, :k], high[:, -k:]
 
-    def _ranked(self, ranks: Sequence[int]) -> np.ndarray:
-        low, high = self._tails(max(min(rank + 1, self.n - rank) for rank in ranks))
-        picked = np.empty((self.size, len(ranks)))
-        for i, rank in enumerate(ranks):
-            picked[:, i] = low[:, rank] if rank < low.shape[1] else high[:, rank - self.n]
+    def _find_tails(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """At least so many."""
+        if "ordered" in self.__dict__ or 3 * k > self.n:
+            return self.ordered[0], self.ordered[0]
+        return sorted_tails(self.rows, k)
+
+    def _ranked(self, ranks: np.ndarray) -> np.ndarray:
+        low, high = self.tails(int(np.minimum(ranks + 1, self.n - ranks).max()))
+        if self._known_tails[0].shape[1] == self.n:
+            return self._known_tails[0].take(ranks, axis=1)
+        in_low, picked = ranks < low.shape[1], np.empty((self.size, len(ranks)))
+        picked[:, in_low], picked[:, ~in_low] = (
+            low[:, ranks[in_low]],
+            high[:, ranks[~in_low] - self.n],
+        )
         return picked
 
     def quantile(self, levels: Sequence[float]) -> np.ndarray:
-        positions = [(self.n - 1) * level for level in levels]
-        below = [math.floor(position) for position in positions]
-        around = self._ranked(below + [min(rank + 1, self.n - 1) for rank in below])
-        return interpolate(
-            around[:, : len(below)], around[:, len(below) :], np.subtract(positions, below)
-        )
+        positions = np.multiply(levels, self.n - 1)
+        below = positions.astype(int)
+        around = self._ranked(np.append(below, np.minimum(below + 1, self.n - 1)))
+        return interpolate(around[:, : len(below)], around[:, len(below) :], positions - below)
 
     def _stepped_quantile(self, levels: Sequence[float]) -> np.ndarray:
-        return self._ranked([max(math.ceil(self.n * level - SLIP) - 1, 0) for level in levels])
+        return self._ranked(np.ceil(np.multiply(levels, self.n) - SLIP).astype(int).clip(min=1) - 1)
 
     def shortest(self, prob: float) -> np.ndarray:
-        low, high = self._tails(max(self.n - math.floor(prob * self.n + SLIP), 1))
-        widths = high - low
-        widths[high == low] = 0  # inf - inf
-        first = widths.argmin(axis=1)
-        limits, each = np.empty((self.size, 2)), np.arange(self.size)
-        limits[:, 0], limits[:, 1] = low[each, first], high[each, first]
+        low, high = self.tails(max(self.n - math.floor(prob * self.n + SLIP), 1))
+        limits = np.empty((self.size, 2))
+        narrowest(low, high, limits)
         return limits
 
     def _shares(self, rows: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
@@ -149,7 +150,7 @@ class Draws(Sample):
         found[:, self.constant] = np.nan
         return Diagnostics(*found)
 
-    def _memory(self) -> np.ndarray:
+    def memory(self) -> np.ndarray:
         if not self._halves[0]:
             return np.ones(self.size)
         bulk = mixing.effective_size(self._scores, self._halves[0])

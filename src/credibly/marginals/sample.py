@@ -1,7 +1,7 @@
 """What plain and weighted draws have in common."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,6 @@ from .local_fit import fitted_height
 
 #: Counts of draws closer than this are equal: 0.57 * 100 is 57.
 SLIP = 1e-7
-_RERUN_VALUES = 1 << 18
 
 
 class Sample(Marginal):
@@ -35,10 +34,6 @@ class Sample(Marginal):
         """Other values of the same draws."""
 
     @abstractmethod
-    def _resampled(self, index: int, picks: np.ndarray, rows: np.ndarray) -> "Sample":
-        """The marginals of `rows`, which were made from the draws `picks` of marginal `index`."""
-
-    @abstractmethod
     def _stepped_quantile(self, levels: Sequence[float]) -> np.ndarray:
         """The least draw at which the distribution function reaches each level."""
 
@@ -51,7 +46,7 @@ class Sample(Marginal):
         """Weights that average 1, for each row or one row for all."""
 
     @abstractmethod
-    def _memory(self) -> np.ndarray:
+    def memory(self) -> np.ndarray:
         """The autocorrelation time of each row, in draws."""
 
     @cached_property
@@ -149,36 +144,14 @@ class Sample(Marginal):
         height, bounded = fitted_height(self, self.like(np.abs(self.rows - at[:, None])), at, side)
         return np.log(height), bounded
 
-    def reruns(self, count: int) -> Iterator[tuple[int, Marginal, float]]:
-        """A circular block bootstrap (Politis and Romano 1992), with blocks as long as needed."""
-        times = np.maximum(np.nan_to_num(self._memory(), nan=1.0), 1.0)
-        # Few different lengths, so that rows share their random picks.
-        lengths = (1.5 ** np.round(np.log(4 * times - 3) / np.log(1.5))).clip(1, max(self.n / 8, 1))
-        lengths = lengths.astype(int)
-        # Blocks miss the correlation across their ends, and share the run's own mean.
-        kept = (1 - lengths / self.n) / (1 + (times - 1 / times) / (2 * lengths))
-        # Each pick moves part-way to the next draw: exact repeats would unsettle the HDI.
-        (values, order), gaps = self.ordered, np.zeros(self.rows.shape)
-        np.put_along_axis(gaps, order[:, :-1], np.nan_to_num(np.diff(values), posinf=0.0), axis=1)
-        gaps[self.discrete] = 0
-        batch = max(1, _RERUN_VALUES // self.n)
-        for length in np.unique(lengths).tolist():
-            rng = np.random.default_rng(0)  # The same draws always give the same error.
-            for done in range(0, count, batch):
-                blocks = (min(batch, count - done), -(-self.n // length), 1)
-                picks = rng.integers(self.n, size=blocks) + np.arange(length)
-                picks = picks.reshape(len(picks), -1)[:, : self.n] % self.n
-                shares = rng.random(picks.shape)
-                for index in np.flatnonzero(lengths == length).tolist():
-                    rows = np.empty(picks.shape)
-                    own = picks if self.chains else order[index].take(picks).astype(int)
-                    passes.resample(self.rows[index], gaps[index], own, shares, rows)
-                    yield index, self._resampled(index, own, rows), max(kept[index], 1e-9) ** -0.5
-
 
 def interpolate(low: np.ndarray, high: np.ndarray, share: np.ndarray) -> np.ndarray:
     """NumPy's rule for a quantile between two draws, with inf as an ordered value."""
     step = high - low
     between = np.where(share < 0.5, low + step * share, high - step * (1 - share))
+    if np.isfinite(step).all():
+        return between
     unbounded = np.where(low == -np.inf, low, low * (1 - share) + high * share)
-    return np.select([share == 0, share == 1, np.isfinite(step)], [low, high, between], unbounded)
+    return np.where(
+        (share == 0) | (low == high), low, np.where(np.isfinite(step), between, unbounded)
+    )

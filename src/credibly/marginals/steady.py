@@ -24,7 +24,7 @@ def steady_shortest(marginal: Marginal, prob: float) -> np.ndarray:
     numbers, constants, point masses, infinite draws and very few draws.
     """
     if isinstance(marginal, Circular):
-        return marginal._wrapped(steady_shortest(marginal.line, prob))
+        return marginal.wrapped(steady_shortest(marginal.line, prob))
     if not isinstance(marginal, Sample) or marginal.discrete.all():
         return marginal.shortest(prob)
     if min(prob, 1 - prob) * marginal.draws < _LEAST_DRAWS - SLIP:
@@ -51,7 +51,7 @@ def steady_shortest(marginal: Marginal, prob: float) -> np.ndarray:
 def _tails(sample: Sample, depth: int) -> tuple[np.ndarray, np.ndarray]:
     """The least and greatest draws in order, or the quantiles that stand for them under weights."""
     if isinstance(sample, Draws):
-        return sample._tails(depth)
+        return sample.tails(depth)
     levels = np.arange(depth) / (sample.n - 1)
     return sample.quantile(levels.tolist()), sample.quantile((1 - levels[::-1]).tolist())
 

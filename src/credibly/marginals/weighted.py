@@ -1,13 +1,13 @@
 """Weighted draws. Each definition gives the unweighted one when the weights are equal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ..kernels import mixing
 from ..kernels.tails import narrowest_weighted
-from .base import Diagnostics, Marginal
+from .base import Diagnostics
 from .draws import Draws
 from .sample import SLIP, Sample, interpolate
 
@@ -31,10 +31,6 @@ class WeightedDraws(Sample):
     def like(self, rows: np.ndarray) -> "WeightedDraws":
         copies = rows.shape[1] // self.n
         return WeightedDraws(rows, np.tile(self.weights, copies), self.chains)
-
-    def _resampled(self, index: int, picks: np.ndarray, rows: np.ndarray) -> "WeightedDraws":
-        weights = self.weights[index % len(self.weights)].take(picks)
-        return WeightedDraws(rows, weights, self.chains)
 
     @cached_property
     def _sorted_weights(self) -> np.ndarray:
@@ -145,15 +141,12 @@ class WeightedDraws(Sample):
         terms = deviations * weights
         return np.vecdot(deviations, terms) / np.vecdot(terms, terms) * self._efficiency(terms)
 
-    def _memory(self) -> np.ndarray:
-        return self._unweighted._memory()
+    def memory(self) -> np.ndarray:
+        return self._unweighted.memory()
 
 
 class GridPoints(WeightedDraws):
     """A quantity derived from the axes of a grid. Nothing in it is random, so nothing is rerun."""
-
-    def reruns(self, count: int) -> Iterator[tuple[int, Marginal, float]]:
-        return iter(())
 
 
 def weighted_shares(

@@ -17,6 +17,7 @@ _FILES = (
     "p_map",
     "p_two_sided",
     "p_significance",
+    "bayes_factor",
 )
 
 MEASURES: dict[str, Measure] = {

@@ -8,17 +8,20 @@ import numpy as np
 from ..display.row import Row
 from ..display.words import chance
 from ..marginals.base import Marginal
+from ..marginals.reruns import reruns_of
 from .base import Asked, Measure, shared
 from .direction import sides_of
 from .interval import limits_of
-from .rope import decisions_of
+from .rope import decide
 
 ERRORS = ("lower", "upper", "pd", "p_rope", "decision_stability")
 _RERUNS = 200
 
 
 def _outer(limits: np.ndarray) -> np.ndarray:
-    """The first lower and the last upper limit of (rows, levels, segments, 2)."""
+    """The first lower and the last upper limit of (..., segments, 2)."""
+    if limits.shape[-2] == 1:
+        return limits[..., 0, :]
     last = (~np.isnan(limits[..., 1])).sum(axis=-1, keepdims=True) - 1
     return np.stack([limits[..., 0, 0], np.take_along_axis(limits[..., 1], last, -1)[..., 0]], -1)
 
@@ -32,34 +35,51 @@ def errors_of(
     high: np.ndarray,
 ) -> np.ndarray:
     """ERRORS for each row and level, from the spread of imitated reruns."""
-    limits = limits_of(marginal, prob, kind)
-    sides, inside = sides_of(marginal, null), marginal.masses(low, high)[:, 1]
-    decided = decisions_of(marginal, limits, low, high)
-    extent = marginal.extent()
-    totals = np.zeros((marginal.size, prob.size, len(ERRORS)))
-    spread: dict[int, list[np.ndarray]] = {}
-    for i, rerun, widening in marginal.reruns(_RERUNS):
-        own_null, own_low, own_high = (np.full(rerun.size, a[i]) for a in (null, low, high))
-        again = limits_of(rerun, prob, kind)
-        side = rerun.masses(own_null, own_null)[:, 0 if sides[i, 0] > sides[i, 2] else 2]
-        shifts = np.empty((rerun.size, prob.size, 4))
-        shifts[..., :2] = rerun.offset(_outer(again), _outer(limits)[i])
-        shifts[..., 2] = (side - sides[i, 3])[:, None]
-        shifts[..., 3] = (rerun.masses(own_low, own_high)[:, 1] - inside[i])[:, None]
-        spread.setdefault(i, []).append(shifts * widening)
-        if not marginal.discrete[i]:
-            # This run and the next both miss the truth, so they differ by √2 standard errors,
-            # as often up as down. No limit passes the end of the draws, which may be a bound.
-            signs = (-1) ** (np.arange(rerun.size) + len(spread[i]))[:, None, None, None]
-            moved = limits[i] + signs * np.sqrt(2) * widening * rerun.offset(again, limits[i])
-            alike = (np.isnan(again) == np.isnan(limits[i])).all(axis=(2, 3), keepdims=True)
-            again = np.where(alike & np.isfinite(moved), moved.clip(*extent[i]), again)
-        totals[i, :, 4] += (decisions_of(rerun, again, own_low, own_high) != decided[i]).sum(axis=0)
-    for i, batches in spread.items():
-        totals[i, :, :4] = np.concatenate(batches).std(axis=0, ddof=1)
-    totals[..., 4] = 1 - totals[..., 4] / _RERUNS
-    totals[np.isnan(low), :, 3:] = np.nan
-    return totals
+    limits, sides = limits_of(marginal, prob, kind)[:, None], sides_of(marginal, null)
+    below, has_rope = sides[:, 0] > sides[:, 2], not np.isnan(low).all()
+    # A distribution has no reruns, and so no error.
+    again = limits.repeat(_RERUNS if marginal.draws < np.inf else 2, axis=1)
+    shares, widening = np.zeros((2, *again.shape[:2])), np.ones((marginal.size, 1, 1, 1))
+    for rows, numbers, rerun, own_widening in reruns_of(marginal, _RERUNS):
+        widening[rows, 0, 0, 0] = own_widening
+        each = rows.repeat(rerun.size // len(rows))
+        again[rows, numbers] = limits_of(rerun, prob, kind).reshape(
+            len(rows), -1, *limits.shape[2:]
+        )
+        around = rerun.masses(null[each], null[each])
+        shares[0, rows, numbers] = np.where(below[each], around[:, 0], around[:, 2]).reshape(
+            len(rows), -1
+        )
+        if has_rope:
+            shares[1, rows, numbers] = rerun.masses(low[each], high[each])[:, 1].reshape(
+                len(rows), -1
+            )
+    found = np.full((marginal.size, prob.size, len(ERRORS)), np.nan)
+    found[..., :2] = (widening * marginal.offset(_outer(again), _outer(limits))).std(axis=1, ddof=1)
+    found[..., 2:4] = widening[:, 0] * shares.std(axis=2, ddof=1).T[:, None]
+    if has_rope:
+        later = _of_a_second_run(marginal, limits, again, widening[..., None])
+        same = decide(marginal, later, low, high) == decide(marginal, limits, low, high)
+        found[..., 4] = same.mean(axis=1)
+    found[np.isnan(low), :, 3:] = np.nan
+    found[np.isnan(null), :, 2] = np.nan
+    return found
+
+
+def _of_a_second_run(
+    marginal: Marginal, limits: np.ndarray, again: np.ndarray, widening: np.ndarray
+) -> np.ndarray:
+    """This run and the next both miss the truth, so they differ by √2 standard errors.
+
+    They do so as often up as down. No limit passes the end of the draws, which may be a bound.
+    """
+    signs = (-1) ** np.arange(again.shape[1])[:, None, None, None]
+    moved = limits + signs * np.sqrt(2) * widening * marginal.offset(again, limits)
+    alike = (np.isnan(again) == np.isnan(limits)).all(axis=(-2, -1), keepdims=True)
+    by_row = (-1, 1, 1, 1, 1)
+    least, most = (end.reshape(by_row) for end in marginal.extent().T)
+    movable = alike & np.isfinite(moved) & ~marginal.discrete.reshape(by_row)
+    return np.where(movable, moved.clip(least, most), again)
 
 
 @shared

@@ -18,25 +18,20 @@ def overlaps(
     marginal: Marginal, limits: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each stretch of the interval, and its overlap with each stretch of the ROPE."""
-    own = marginal.stretches(limits)[:, :, None]
-    rope = marginal.stretches(np.stack([low, high], axis=-1)[:, None])[:, None]
+    own = marginal.stretches(limits)[..., None, :]
+    ends = np.stack([low, high], axis=-1).reshape(-1, *[1] * (limits.ndim - 2), 2)
+    rope = marginal.stretches(ends)[..., None, :, :]
     lower, upper = np.maximum(own[..., 0], rope[..., 0]), np.minimum(own[..., 1], rope[..., 1])
     return own, np.where((lower <= upper)[..., None], np.stack([lower, upper], axis=-1), np.nan)
 
 
 def decide(marginal: Marginal, limits: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """The place in DECISIONS of the verdict on limits of shape (rows, segments, 2)."""
+    """The place in DECISIONS of the verdict on limits of shape (rows, ..., segments, 2)."""
     own, shared = overlaps(marginal, limits, low, high)
-    inside = ((shared == own).all(axis=-1).any(axis=2) | np.isnan(own[:, :, 0, 0])).all(axis=1)
-    apart = np.isnan(shared[..., 0]).all(axis=(1, 2))
-    return np.where(np.isnan(limits[:, 0, 0]), 3.0, np.where(apart, 2.0, inside))
-
-
-def decisions_of(
-    marginal: Marginal, limits: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> np.ndarray:
-    """`decide` at each level of limits of shape (rows, levels, segments, 2)."""
-    return np.stack([decide(marginal, level, low, high) for level in limits.swapaxes(0, 1)], axis=1)
+    whole = (shared[..., 0] == own[..., 0]) & (shared[..., 1] == own[..., 1])
+    inside = (whole.any(axis=-1) | np.isnan(own[..., 0, 0])).all(axis=-1)
+    apart = np.isnan(shared[..., 0]).all(axis=(-2, -1))
+    return np.where(np.isnan(limits[..., 0, 0]), 3.0, np.where(apart, 2.0, inside))
 
 
 def decision_words(codes: Any, low: np.ndarray) -> Any:
@@ -88,7 +83,7 @@ MEASURES = [
     _share("p_above_rope", 2, "above", "% above ROPE"),
     Measure(
         name="decision",
-        compute=lambda asked: decisions_of(asked.marginal, limits(asked), asked.low, asked.high),
+        compute=lambda asked: decide(asked.marginal, limits(asked), asked.low, asked.high),
         finish=lambda codes, call: decision_words(codes, call.given["low"]),
         dims=("ci_prob",),
         needs=("rope",),

@@ -19,7 +19,7 @@ from ..inputs.source import Source
 from ..inputs.types import Data, Kind, Levels, Result
 from ..marginals.base import Marginal
 from ..measures.interval import interval_kind, limits_of, mass_within
-from ..measures.rope import DECISIONS, decisions_of
+from ..measures.rope import DECISIONS, decide
 from ..messages import unknown, warn
 from ..results.account import account_of
 from ..results.labelling import along_statistic, relabel
@@ -75,7 +75,7 @@ def predictive_coverage(
     def statistic(marginal: Marginal, outcome: np.ndarray) -> Columns:
         limits = limits_of(marginal, prob, kind)
         # An outcome is missed when the interval would reject it as a ROPE of no width.
-        hit = decisions_of(marginal, limits, outcome, outcome) != DECISIONS.index("reject")
+        hit = decide(marginal, limits, outcome, outcome) != DECISIONS.index("reject")
         held = np.nansum(mass_within(marginal, limits), axis=-1)
         terms = np.stack([hit, held, held * (1 - held), np.ones(held.shape)], axis=-1)
         return {"terms": np.where(np.isnan(outcome)[:, None, None], np.nan, terms)}

@@ -16,7 +16,7 @@ from ..inputs.types import Data, Kind, Levels, Result, Rope
 from ..marginals.base import Marginal
 from ..measures.diagnostics import doubted, not_converged
 from ..measures.interval import kind_for, limits_of, mass_within
-from ..measures.rope import decision_words, decisions_of, overlaps
+from ..measures.rope import decide, decision_words, overlaps
 from ..messages import choice
 from ..results.account import account_of
 from ..results.labelling import relabel
@@ -119,7 +119,7 @@ def rope_decision(
     prob, kind = levels(ci_prob, "ci_prob"), kind_for(selection, ci_kind)
 
     def statistic(marginal: Marginal, low: np.ndarray, high: np.ndarray) -> Columns:
-        codes = decisions_of(marginal, limits_of(marginal, prob, kind), low, high)
+        codes = decide(marginal, limits_of(marginal, prob, kind), low, high)
         return {"decision": codes, "r_hat": marginal.r_hat()}
 
     found = map_rows(selection, statistic, ends, enough=least_draws(prob), block_values=LIGHT_BLOCK)

@@ -17,7 +17,7 @@ _QUESTION = {
     "rope_upper": "ROPEs",
     "threshold": "thresholds",
 }
-_VARYING = ("pd_side", "n_draws", "null_in_support")
+_VARYING = ("pd_side", "n_draws", "null_in_support", "bound")
 
 
 def along(summaries: Mapping[Any, xr.Dataset], dim: str) -> tuple[xr.Dataset, Account]:

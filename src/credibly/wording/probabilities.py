@@ -1,15 +1,13 @@
-"""`probability`, `direction`, `rope` and `bayes_factor`."""
+"""`probability`, `direction`, `rope` and `overlap`."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from ..display import numbers
-from ..display.numbers import typeset
 from ..display.records import Records
 from ..display.row import Row
 from ..display.spec import Spec
-from ..display.styles import BOUND_SIGNS
 from ..display.words import given, joined
 from ..measures import verdicts
 from ..measures.direction import null_of, pd_sentence
@@ -74,41 +72,6 @@ def _rope(row: Row) -> Iterator[str]:
     yield from cautions(row)
 
 
-def bayes_factor_sentence(row: Row, effect: str = "an effect", null: str = "") -> Iterator[str]:
-    factor, bound = row["bayes_factor"], row.text("bound")
-    if np.isnan(factor):
-        yield f"No Bayes factor for {row.name} is available: too few draws lie near the null."
-        return
-    if not null and row.rope:
-        effect, null = "a value outside the ROPE", f"one inside {row.rope_text}"
-        if factor < 1:
-            effect, null = "one outside it", f"a value inside the ROPE {row.rope_text}"
-    null = null or ("the null" + (f" of {given(row['null'])}" if row.has("null") else ""))
-    better, worse = (effect, null) if factor >= 1 else (null, effect)
-    times = "" if not bound else "at least " if (bound == "lower") == (factor >= 1) else "at most "
-    ratio = factor if factor >= 1 else 1 / factor if factor else np.inf
-    value, larger = (typeset(numbers.significant(v, 2 if bound else 3)) for v in (factor, ratio))
-    yield (
-        f"For {row.name}, the data are {times}{larger} times as likely under {better} as under "
-        f"{worse} (BF10 {BOUND_SIGNS.get(bound, '=')} {value}). This depends on the width of the "
-        "prior."
-    )
-
-
-def _bayes_factor_meaning(records: Records) -> list[str]:
-    null, rope = records.in_words("null"), records.in_words("rope")
-    against = f"over the null ({null})" if null else "over the null"
-    against = "over the ROPE" if "rope_lower" in records and "null" not in records else against
-    against += f" ({rope})" if rope and "null" not in records else ""
-    return [
-        f"BF10: Bayes factor in favour of an effect, {against}; > or < marks a bound, where too "
-        "few "
-        "draws lie near the null."
-    ]
-
-
-BAYES_FACTOR = Spec("BF10", "bayes_factor", _bayes_factor_meaning, bayes_factor_sentence)
-
 WORDINGS = {
     "probability": Wording(
         {
@@ -148,5 +111,4 @@ WORDINGS = {
             )
         }
     ),
-    "bayes_factor": Wording({"bayes_factor": BAYES_FACTOR}),
 }

@@ -1,0 +1,139 @@
+"""The Bayes factor against a point or a region, from the prior and the posterior."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy.special import gammaincinv
+
+from ..display import numbers
+from ..display.numbers import typeset
+from ..display.records import Records
+from ..display.row import Row
+from ..display.styles import BOUND_SIGNS
+from ..display.words import given
+from ..engine.counterpart import map_counterparts
+from ..engine.evaluate import Columns
+from ..engine.mapper import map_rows
+from ..inputs.containers import group_of, groups_of
+from ..inputs.source import Selection
+from ..marginals.base import Marginal
+from ..marginals.local_fit import NEAR
+from ..messages import listed, warn
+from ..results.labelling import as_text
+from .base import Call, Measure
+
+_BOUNDS = ("", "lower", "upper", "")
+
+
+def _support(marginal: Marginal, low: np.ndarray, high: np.ndarray, side: Any = None) -> Columns:
+    """What a marginal gives to the null, as odds and as a density.
+
+    Each comes with whether it is only an upper bound ("at most") or a lower one ("at least").
+    """
+    masses = marginal.masses(low, high)
+    inside, outside = masses[:, 1], masses[:, 0] + masses[:, 2]
+    found: Columns = {"held": inside * min(marginal.draws, 1e300)}
+    shares = []
+    for name, share in (("at most", inside), ("at least", outside)):
+        count = share * marginal.draws if marginal.draws < np.inf else np.full(len(share), np.inf)
+        found[name] = count < NEAR / 2
+        shares.append(np.where(found[name], gammaincinv(count + 1, 0.95) / marginal.draws, share))
+    found["odds"] = shares[0] / shares[1]
+    own_side = (masses[:, 0] == 0) * 1.0 - (masses[:, 2] == 0)
+    found["side"] = own_side if side is None else np.where(own_side == side, side, 0.0)
+    found["log height"], found["height at most"] = (np.full(marginal.size, np.nan),) * 2
+    if (low == high).any():
+        found["log height"], found["height at most"] = marginal.log_height(low, found["side"])
+    return found
+
+
+def factors_of(selection: Selection, prior: Any, ends: Columns) -> tuple[Any, Any]:
+    """Each row's BF10 against `ends["low"]` to `ends["high"]`, and its word for being a bound.
+
+    Rows that the prior lacks are NaN.
+    """
+    low, high = ends["low"], ends["high"]
+    every = np.ones(selection.size, bool)
+    before, has_prior = map_counterparts(selection, prior, _support, ends, every)
+    if not before:
+        return np.full(selection.size, np.nan), np.full(selection.size, "")
+    after = map_rows(selection, _support, ends | {"side": before["side"]})
+
+    by_odds = (low < high) | (before["held"] > 1.5)
+    with np.errstate(all="ignore"):
+        by_height = np.exp(before["log height"] - after["log height"])
+        factor = np.where(by_odds, before["odds"] / after["odds"], by_height)
+    at_least = np.where(by_odds, after["at most"] + before["at least"], after["height at most"]) > 0
+    at_most = np.where(by_odds, after["at least"] + before["at most"], before["height at most"]) > 0
+    at_least, at_most = at_least & has_prior, at_most & has_prior
+    factor = np.where((at_least & at_most) | ~has_prior, np.nan, factor)
+    if isinstance(factor, np.ndarray):
+        asked = has_prior & ~np.isnan(low) & (after["draws"] > 0)
+        rough = at_least | at_most | (np.isnan(factor) & asked)
+        if names := [source.name for source in selection if rough[source.rows].any()]:
+            warn(
+                f"Too few draws lie near the null of {listed(names)}, so the Bayes factor is only "
+                "a bound (see the `bound` coords), or NaN if the prior has none there either."
+            )
+    return factor, as_text(at_least + 2 * at_most, _BOUNDS.__getitem__, 5)
+
+
+def _against_the_null(_: None, call: Call) -> Any:
+    trace = call.selection.trace
+    if call.selection.group != "posterior" or "prior" not in groups_of(trace):
+        raise ValueError(
+            "The measure 'bayes_factor' needs a trace with a `prior` group. For any other prior, "
+            "call bayes_factor(data, prior=...)."
+        )
+    ends = dict.fromkeys(("low", "high"), call.given["null"])
+    factors, call.facts["bound"] = factors_of(call.selection, group_of(trace, "prior"), ends)
+    return factors
+
+
+def bayes_factor_sentence(row: Row, effect: str = "an effect", null: str = "") -> Iterator[str]:
+    factor, bound = row["bayes_factor"], row.text("bound")
+    if np.isnan(factor):
+        yield (
+            f"No Bayes factor for {row.name} is available: the prior lacks it, or too few draws "
+            "lie near the null."
+        )
+        return
+    if not null and row.rope and "null" not in row.records:
+        effect, null = "a value outside the ROPE", f"one inside {row.rope_text}"
+        if factor < 1:
+            effect, null = "one outside it", f"a value inside the ROPE {row.rope_text}"
+    null = null or ("the null" + (f" of {given(row['null'])}" if row.has("null") else ""))
+    better, worse = (effect, null) if factor >= 1 else (null, effect)
+    times = "" if not bound else "at least " if (bound == "lower") == (factor >= 1) else "at most "
+    ratio = factor if factor >= 1 else 1 / factor if factor else np.inf
+    value, larger = (typeset(numbers.significant(v, 2 if bound else 3)) for v in (factor, ratio))
+    yield (
+        f"For {row.name}, the data are {times}{larger} times as likely under {better} as under "
+        f"{worse} (BF10 {BOUND_SIGNS.get(bound, '=')} {value}). This depends on the width of the "
+        "prior."
+    )
+
+
+def _bayes_factor_meaning(records: Records) -> list[str]:
+    null, rope = records.in_words("null"), records.in_words("rope")
+    against = f"over the null ({null})" if null else "over the null"
+    against = "over the ROPE" if "rope_lower" in records and "null" not in records else against
+    against += f" ({rope})" if rope and "null" not in records else ""
+    return [
+        f"BF10: Bayes factor in favour of an effect, {against}; > or < marks a bound, where too "
+        "few "
+        "draws lie near the null."
+    ]
+
+
+MEASURES = [
+    Measure(
+        name="bayes_factor",
+        finish=_against_the_null,
+        header="BF10",
+        style="bayes_factor",
+        meaning=_bayes_factor_meaning,
+        sentence=bayes_factor_sentence,
+    )
+]
