@@ -203,7 +203,11 @@ def test_no_pd_is_shown_where_the_null_cannot_be_crossed(trace):
 def test_an_indicator_keeps_its_probability(rng, share, shown):
     included = labelled(rng.permutation(4000) < 4000 * share).to_dataset()
     trace = as_trace(posterior=included, prior=labelled(rng.random(4000) < 0.5).to_dataset())
-    assert cells(trace)["pd"] == shown
+    assert cells(trace)["Probability"] == shown
+    counts = as_trace(
+        posterior=1.0 * included, prior=labelled(rng.integers(2, size=4000)).to_dataset()
+    )
+    assert cells(counts)["pd"] == shown
 
 
 def test_what_was_given_is_printed_as_given():
@@ -306,6 +310,7 @@ def test_a_result_of_format_1_gives_the_same_table(name):
     assert list(csv.reader(io.StringIO(now))) == list(csv.reader(io.StringIO(before)))
     assert len(cr.report(result)) > 30
     assert len(cr.tidy(result))
+    assert len(cr.table(result).to_pandas()) == before.count("\n") - 1
 
 
 def test_a_later_format_is_refused(posterior):

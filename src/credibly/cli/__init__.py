@@ -32,6 +32,8 @@ _OPTIONS = {
     "digits": "--digits",
     "skipna": "--skipna",
     "extra": "--extra",
+    "mc_error": "--mc-error",
+    "diagnostics": "--no-diagnostics",
     "burn_in": "--burn-in",
     "weights": "--weights",
     "log_weights": "--log-weights",

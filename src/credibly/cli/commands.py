@@ -4,6 +4,7 @@ import inspect
 import sys
 import tempfile
 from argparse import Namespace
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -26,13 +27,21 @@ from .parser import REPORT_FORMATS
 def summary(options: Namespace) -> None:
     format = _format(options, SUFFIXES)
     data, keywords = _analysis(options)
-    keywords |= {"diagnostics": not options.no_diagnostics, "mc_error": options.mc_error}
     columns = options.columns and [name.strip() for name in options.columns.split(",")]
+    switched = {"diagnostics": False} if options.no_diagnostics else {}
+    keywords |= (
+        _given(options, "extra") | switched | ({"mc_error": True} if options.mc_error else {})
+    )
+    if options.hypothesis:
+        data, keywords = _hypotheses(options, data, keywords), {}
     if format == "tidy":
-        result = cr.summary(data, extra=with_measures(options.extra, columns or ()), **keywords)
-        _write(options, tidy_csv(cr.tidy(result)))
+        if not options.hypothesis:
+            data = cr.summary(
+                data, **keywords | {"extra": with_measures(options.extra, columns or ())}
+            )
+        _write(options, tidy_csv(cr.tidy(data)))
         return
-    keywords |= _given(options, "caption", "label", "digits", "group_rows", "extra")
+    keywords |= _given(options, "caption", "label", "note", "digits", "group_rows")
     table = cr.table(data, columns=columns, **keywords, **_labels(options))
     if _to_file(options):
         table.save(options.output, format=format)
@@ -43,10 +52,21 @@ def summary(options: Namespace) -> None:
 def report(options: Namespace) -> None:
     format = _format(options, {s: name for s, name in SUFFIXES.items() if name in REPORT_FORMATS})
     data, keywords = _analysis(options)
-    keywords |= _given(options, "audience", "model", "prior", "observations", "extra") | _labels(
-        options
-    )
-    _write(options, cr.report(data, format=format, **keywords))
+    keywords |= _given(options, "extra")
+    if options.hypothesis:
+        data, keywords = _hypotheses(options, data, keywords), {}
+    keywords |= _given(options, "audience", "style", "checklist", "model", "prior", "observations")
+    _write(options, cr.report(data, format=format, **keywords, **_labels(options)))
+
+
+def _hypotheses(options: Namespace, data: Any, keywords: dict[str, Any]) -> Any:
+    _refuse_unused("--hypothesis", cr.hypothesis, keywords)
+    return cr.hypothesis(data, options.hypothesis, **keywords)
+
+
+def _refuse_unused(option: str, call: Callable[..., Any], keywords: dict[str, Any]) -> None:
+    if unused := [name for name in keywords if name not in inspect.signature(call).parameters]:
+        raise ValueError(f"{option} has no use for {spelt(unused[0])}. Leave it out.")
 
 
 def plot(options: Namespace) -> None:
@@ -57,8 +77,7 @@ def plot(options: Namespace) -> None:
     draw = getattr(cr, f"plot_{options.type.replace('-', '_')}")
     data, keywords = _analysis(options)
     keywords |= _labels(options) | ({"figsize": tuple(options.size)} if options.size else {})
-    if unused := [name for name in keywords if name not in inspect.signature(draw).parameters]:
-        raise ValueError(f"--type {options.type} has no use for {spelt(unused[0])}. Leave it out.")
+    _refuse_unused(f"--type {options.type}", draw, keywords)
     figure = draw(data, backend=_backend(suffix), **keywords)
     if _to_file(options) and not options.format:
         cr.save_figure(figure, options.output, options.dpi)
@@ -127,7 +146,10 @@ def _analysis(options: Namespace) -> tuple[Any, dict[str, Any]]:
     if _to_file(options):
         _check_output(options)
     data = cr.load(options.files, **_reading(options))
+    data = _with_derived(data, options) if options.derive else data
     keywords = _question(options, data) | _given(options, "filter_vars", "circular")
+    if options.derive and not getattr(options, "hypothesis", None):
+        keywords["var_names"] = [*(options.var or ()), *options.derive]
     for name in ("null", "threshold"):
         keywords |= _per_variable(options, name, data)
     for dim, label in options.coord or ():
@@ -139,6 +161,26 @@ def _analysis(options: Namespace) -> tuple[Any, dict[str, Any]]:
     )
     keywords |= {name: value for option, name, value in switches if getattr(options, option)}
     return data, keywords
+
+
+def _with_derived(trace: Any, options: Namespace) -> Any:
+    """The trace with the new variables: in the group that is read, and in a prior that allows."""
+    read, trace = options.group or "posterior", trace.copy()
+    for group in dict.fromkeys([read, "prior"]) if trace.children else [None]:
+        for name, expression in options.derive.items():
+            try:
+                draws = cr.derive(trace, {name: expression}, group=group)[name]
+            except ValueError:
+                if group in (read, None):
+                    raise
+                continue
+            node = trace if group is None else trace[group]
+            if name in node:
+                raise ValueError(
+                    f"There is a variable {name!r} already. Give --derive another name."
+                )
+            node[name] = draws.reset_coords(drop=True)
+    return trace
 
 
 def _to_file(options: Namespace) -> bool:

@@ -10,6 +10,7 @@ from ..marginals.kinds import KINDS
 from ..tables.formats import TEXT_FORMATS
 
 _NEGATIVE = re.compile(r"-(inf(inity)?|\d+\.|[\d.]+e[-+]?\d+)", re.IGNORECASE)
+_ASSIGNMENT = re.compile(r"\s*([^=<>!`\[]+?)\s*=(?!=)(.*)", re.DOTALL)
 REPORT_FORMATS = ("text", "markdown", "latex")
 _FILES = "a netCDF file, a Zarr store, Stan's .csv files, or tables of draws"
 _EXAMPLES = """examples:
@@ -50,6 +51,21 @@ class _Named(argparse.Action):
         if name in named:
             raise argparse.ArgumentError(self, f"{name!r} is given twice")
         setattr(namespace, self.dest, named | {name: numbers if texts[1:] else numbers[0]})
+
+
+class _Derived(argparse.Action):
+    """Collects NAME=EXPRESSION, NAME EXPRESSION, or an expression that is its own name."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option: Any = None) -> None:
+        named = _ASSIGNMENT.fullmatch(values[0])
+        if len(values) > (1 if named else 2):
+            raise argparse.ArgumentError(
+                self, "takes one quoted expression, and comes after the files"
+            )
+        name, expression = named.groups() if named else (values[0].replace("/", "÷"), values[-1])
+        if name in (known := getattr(namespace, self.dest) or {}):
+            raise argparse.ArgumentError(self, f"{name!r} is given twice")
+        setattr(namespace, self.dest, known | {name: expression})
 
 
 class _Once(argparse.Action):
@@ -189,6 +205,13 @@ def _analysis(command: argparse.ArgumentParser, formats: tuple[str, ...]) -> Any
         metavar=("DIM", "LABEL"),
         help="keep this label; repeatable",
     )
+    which.add_argument(
+        "--derive",
+        action=_Derived,
+        nargs="+",
+        metavar="NAME=EXPRESSION",
+        help="a new variable, such as 'gap=effect[Boston] - effect[Leeds]'; repeatable",
+    )
     _per_variable(what, "null", ("X",), "what the direction is measured from (default: 0)")
     _per_variable(what, "threshold", ("X",), "add the probability of exceeding X")
     what.add_argument("--by-chain", action="store_true", help="a result for each chain")
@@ -217,7 +240,13 @@ def _analysis(command: argparse.ArgumentParser, formats: tuple[str, ...]) -> Any
     return output
 
 
-def _extra(output: Any) -> None:
+def _contents(output: Any) -> None:
+    output.add_argument(
+        "--hypothesis",
+        action="append",
+        metavar="CLAIM",
+        help="in place of the summary, the probability of a claim such as 'a > b'; repeatable",
+    )
     output.add_argument(
         "--extra",
         action="append",
@@ -230,10 +259,11 @@ def _summary(command: argparse.ArgumentParser) -> None:
     output = _analysis(command, (*TEXT_FORMATS, "tidy"))
     output.add_argument("--group-rows", action="store_true", help="a heading for each variable")
     output.add_argument("--caption", metavar="TEXT")
+    output.add_argument("--note", metavar="TEXT", help="your own note under the table")
     output.add_argument("--label", metavar="KEY", help="for references, such as tab:effects")
     output.add_argument("--columns", metavar="A,B,C", help="the columns to show, in order")
     output.add_argument("--digits", type=int, metavar="N", help="a fixed number of decimals")
-    _extra(output)
+    _contents(output)
     output.add_argument("--no-diagnostics", action="store_true", help="leave out ESS and R-hat")
     output.add_argument("--mc-error", action="store_true", help="add Monte Carlo errors")
 
@@ -254,7 +284,9 @@ def _plot(command: argparse.ArgumentParser) -> None:
 
 def _report(command: argparse.ArgumentParser) -> None:
     output = _analysis(command, REPORT_FORMATS)
-    _extra(output)
+    _contents(output)
+    output.add_argument("--style", type=str.lower, choices=("paragraphs", "full", "inline"))
+    output.add_argument("--checklist", action="store_true", help="list what the report lacks")
     output.add_argument("--audience", type=str.lower, choices=("bayesian", "frequentist"))
     output.add_argument("--model", metavar="TEXT", help="your words for the model")
     output.add_argument("--prior", metavar="TEXT", help="your words for the prior")

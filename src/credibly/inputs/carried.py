@@ -37,4 +37,4 @@ def carried_by(variable: xr.Variable) -> Quantity:
         return _EVENT if variable.dtype == bool else _PLAIN
     if QUANTITY in attrs:
         return restored(Quantity, json.loads(attrs[QUANTITY]))
-    return Quantity(null=float(attrs[NULL]), ratio=attrs[NULL] == 1)
+    return Quantity(null=float(attrs[NULL]), ratio=bool(attrs[NULL] == 1))

@@ -38,7 +38,7 @@ _LIMITS = (
 )
 
 
-class Report(str):
+class Report(markup.Printable):
     """Text that a notebook shows as paragraphs, not in quotes."""
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
