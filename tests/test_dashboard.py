@@ -1,28 +1,24 @@
-"""The dashboard's pages, and the served app in a real browser."""
+"""The dashboard's pages. test_dashboard_browser.py has them in a real browser."""
 
 import html
+import io
 import re
-import shutil
-import signal
 import socket
-import subprocess
-import sys
-from contextlib import contextmanager
+from contextlib import redirect_stdout
+from unittest import mock
 
 import numpy as np
-import psutil
+import pandas as pd
 import pytest
 import xarray as xr
+from arviz_plots import PlotCollection
 from matplotlib import pyplot
-from playwright.sync_api import expect, sync_playwright
 from scipy import stats
 from support import AWKWARD, labelled, row
 
 import credibly as cr
+from credibly.app import view
 from credibly.engine import streaming
-
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 def shown(page, pattern):
@@ -33,9 +29,16 @@ def decision(page):
     return ", ".join(shown(page, r'class="decision">(.*?)<'))
 
 
+def cautions(page):
+    return shown(page, 'class="caution">(.*?)</p>')
+
+
 def assert_the_call_reproduces(page, **names):
     """Run the Python on the page, and compare its result with the numbers on the page."""
-    exec(shown(page, "<pre>(.*)</pre>")[0], names)
+    with mock.patch.object(PlotCollection, "show") as show, redirect_stdout(io.StringIO()) as out:
+        exec(shown(page, "<pre>(.*)</pre>")[0], names)
+    show.assert_called_once()
+    assert out.getvalue() == f"{cr.table(names['result'])}\n"
     pyplot.close("all")
     result = row(names["result"])
     interval, *shares = shown(page, "</small><b>(.*?)</b>")
@@ -78,13 +81,14 @@ def test_a_trace_in_memory(trace):
     assert decision(page) == "reject"
     assert assert_the_call_reproduces(page, data=trace)["parameter"] == "effect[A&E Leeds]"
     page.lower.value = 0.3
-    assert page.upper.value == 0.3
+    assert (page.upper.value, decision(page)) == (0.02, "")
+    assert "is reversed: (0.3, 0.02)" in cautions(page)[0]
     page.upper.value = np.inf
     assert assert_the_call_reproduces(page, data=trace)["rope_upper"] == np.inf
 
 
 def test_a_file_is_read_once_for_each_parameter(path, monkeypatch):
-    page = cr.dashboard(path, var_names=["b"], serve=False)
+    page = cr.dashboard(path, (0, 1), var_names=["b"], serve=False)
     page.pickers["date"].value = "2024-10-08"
     assert assert_the_call_reproduces(page)["parameter"] == "b[Boston, 2024-10-08]"
     monkeypatch.delattr(streaming, "_assembled")
@@ -110,7 +114,7 @@ def test_labels_stay_text(rng):
     ],
 )
 def test_hard_draws(draws, expected, says):
-    page = cr.dashboard(labelled(np.array(draws, float)), serve=False)
+    page = cr.dashboard(labelled(np.array(draws, float)), (-0.1, 0.1), serve=False)
     assert decision(page) == expected
     assert says in page.output.object
 
@@ -122,76 +126,157 @@ def test_bad_input_fails_before_serving(trace):
         (trace, {"ci_prob": [0.5, 0.9]}, "one level"),
         (None, {"rope": (-0.1, 0.1)}, "pair of rates"),
         (None, {"var_names": "mu"}, "no trace"),
+        (trace, {"burn_in": 10}, "a file or a table"),
     ]:
         with pytest.raises(ValueError, match=message):
             cr.dashboard(data, **options, serve=False)
+    with pytest.raises(TypeError, match="Did you mean 'weights'"):
+        cr.dashboard(trace, wieghts="w", serve=False)
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(OSError, match="another"):
         cr.dashboard(port=taken.getsockname()[1], open_browser=False)
 
 
-@contextmanager
-def browsing(*arguments):
-    """A tab on `credibly dashboard`, which must stay on this computer and stop on Ctrl-C."""
-    if CHROMIUM is None:
-        pytest.skip("Chromium is not on PATH")
-    command = [sys.executable, "-m", "credibly", "dashboard", "--no-browser", *arguments]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            url = next(found[0] for line in server.stderr if (found := re.search("http\\S+", line)))
-            listening = psutil.Process(server.pid).net_connections()
-            assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
-            with sync_playwright() as playwright:
-                tab = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE).new_page()
-                problems = []
-                tab.on("pageerror", lambda error: problems.append(error))
-                tab.route(
-                    lambda address: not address.startswith(url),
-                    lambda route: problems.append(route.request.url) or route.abort(),
-                )
-                expect.set_options(timeout=30_000)
-                tab.goto(url)
-                yield tab
-                assert problems == []
-            server.send_signal(signal.SIGINT)
-            assert server.wait(30) == 0
-            assert "Traceback" not in server.stderr.read()
-        finally:
-            server.kill()
+def test_no_verdict_until_both_ends_are_set(rng):
+    page = cr.dashboard({"odds_ratio": rng.lognormal(0, 0.01, 400)}, serve=False)
+    for slider, end in ((page.lower, "0.8"), (page.upper, "1.25")):
+        assert shown(page, 'role="status">(.*?)</p>') == [
+            "There is no verdict without a ROPE. Set both of its ends."
+        ]
+        assert "rope" not in shown(page, "<pre>(.*)</pre>")[0]
+        slider.text = end
+    assert decision(page) == "accept"
+    page.lower.text = ""
+    assert decision(page) == ""
 
 
-def type_in(tab, label, value):
-    box = tab.get_by_label(f"{label} as a number")
-    box.fill(value)
-    box.press("Enter")
+def test_the_words_are_those_of_the_report(trace):
+    trace = trace.copy()
+    flags = xr.zeros_like(trace["posterior"]["mu"], bool).where(
+        trace["posterior"]["draw"] > 0, True
+    )
+    trace["sample_stats"] = xr.Dataset({"diverging": flags})
+    trace["posterior"]["stuck"] = trace["posterior"]["mu"] + trace["posterior"]["chain"]
+    page = cr.dashboard(trace, (-5, np.inf), var_names="stuck", serve=False)
+    (verdict,) = shown(page, "</b> (.*?)</p>")
+    assert verdict == "The 95% HDI lies above −5, so stuck is non-inferior at a margin of 5."
+    warning, note = cautions(page)
+    assert warning.startswith("Sampler warning: 4 ")
+    assert note.startswith("Note: not converged (R-hat is above 1.01")
 
 
-def test_the_trial_in_a_browser():
-    with browsing() as tab:
-        verdict, code = tab.locator(".decision"), tab.locator("pre")
-        trials = tab.get_by_role("slider", name="Trials, n")
-        for n, expected in [(4, "undecided"), (100, "reject"), (20, "undecided")]:
-            trials.fill(str(n))
-            expect(code).to_contain_text(f", {n}, prior")
-            expect(verdict).to_have_text(expected)
-        trials.press("ArrowRight")
-        expect(code).to_contain_text("beta_binomial(18.75, 25,")
-        type_in(tab, "Trials, n", "5000")
-        expect(code).to_contain_text("beta_binomial(225, 300,")
-        type_in(tab, "ROPE centre", "0.75")
-        expect(verdict).to_have_text("accept")
-        assert tab.get_by_role("img").evaluate("image => image.decode().then(() => image.width)")
+def test_the_kind_follows_the_variable_until_it_is_chosen(rng):
+    draws = {"a": rng.normal(size=400), "b": rng.normal(size=400)}
+    page = cr.dashboard(draws, (0.5, 2), transform={"b": np.exp}, serve=False)
+    assert page.kind.value == "hdi"
+    page.variable.value = "b"
+    assert shown(page, "<small>(.*?)</small>")[0] == "95% ETI of exp(b)"
+    assert_the_call_reproduces(page, data=draws)
+    for kind in ("hdr", "upper", "lower", "spi"):
+        page.kind.value = kind
+        assert (decision(page), cautions(page)) == ("undecided", [])
+    page.variable.value = "a"
+    assert page.kind.value == "spi"
 
 
-def test_a_trace_in_a_browser(path):
-    with browsing(str(path), "--rope", "-0.1", "0.1") as tab:
-        verdict, code = tab.locator(".decision"), tab.locator("pre")
-        expect(verdict).to_have_text("undecided")
-        tab.get_by_label("Variable").select_option("effect")
-        expect(verdict).to_have_text("accept")
-        tab.get_by_label("site").select_option("Ōsaka")
-        expect(verdict).to_have_text("reject")
-        tab.get_by_role("slider", name="ROPE upper end").fill("0.6")
-        expect(verdict).to_have_text("undecided")
-        type_in(tab, "ROPE upper end", "inf")
-        expect(code).to_contain_text("rope=(-0.1, float('inf'))")
-        expect(verdict).to_have_text("accept")
+def test_a_dim_without_labels_in_a_file(rng, tmp_path):
+    draws = xr.Dataset({"x": (("chain", "draw", "k"), rng.normal([0, 50], 1, (2, 600, 2)))})
+    xr.DataTree.from_dict({"posterior": draws}).to_netcdf(tmp_path / "bare.nc")
+    page = cr.dashboard(tmp_path / "bare.nc", (-9, 9), serve=False)
+    page.pickers["k"].value = "1"
+    assert decision(page) == "reject"
+    assert assert_the_call_reproduces(page)["parameter"] == "x[1]"
+
+
+def test_any_error_takes_the_place_of_the_result(trace, monkeypatch):
+    page = cr.dashboard(trace, (-9, 9), serve=False)
+    monkeypatch.setattr(view, "summary", lambda *_, **__: [][1])
+    page.level.value = 0.9
+    assert page.output.object == (
+        '<div class="view"><p class="caution">IndexError: list index out of range</p></div>'
+    )
+
+
+@pytest.mark.parametrize(
+    ("control", "typed", "value"),
+    [
+        ("level", "95", 0.95),
+        ("level", "89 %", 0.89),
+        ("level", "0.3", 0.3),
+        ("share", "75", 0.75),
+        ("share", "1", 1),
+        ("share", "0,2", 0.2),
+        ("trials", "1000", 1000),
+        ("level", "100", None),
+        ("level", "1", None),
+        ("level", "", None),
+        ("share", "-0.1", None),
+        ("share", "nan", None),
+        ("trials", "1,000", None),
+        ("trials", "2.5", None),
+        ("trials", "∞", None),
+        ("strength", "0", None),
+    ],
+)
+def test_what_is_typed_is_understood_or_refused(control, typed, value):
+    page = cr.dashboard(serve=False)
+    slider = getattr(page, control)
+    slider.text = typed
+    assert (slider.value, slider.text) == (value, typed)
+    if value is None:
+        assert (decision(page), cautions(page)[0].startswith(slider.label)) == ("", True)
+    else:
+        assert_the_call_reproduces(page)
+
+
+def test_open_ends(trace):
+    page = cr.dashboard(trace, (-0.1, 0.1), serve=False)
+    page.lower.text = "inf"
+    assert cautions(page) == ["ROPE lower end cannot be “inf”. Type -inf for an open lower end."]
+    assert (decision(page), page.upper.value) == ("", 0.1)
+    page.lower.text, page.upper.text = "−9", "∞"
+    assert assert_the_call_reproduces(page, data=trace)["rope_upper"] == np.inf
+
+
+def test_ropes_and_labels_are_kept(trace):
+    ropes = {"effect[Boston]": (-1, 1), "effect[Ōsaka]": (0, 2), "b": (-3, 3)}
+    page = cr.dashboard(trace, ropes, var_names=["effect", "b"], serve=False)
+    page.upper.value = 1.5
+    for site, ends in [("A&E Leeds", [None] * 2), ("Boston", [-1, 1.5]), ("Ōsaka", [0, 2])]:
+        page.pickers["site"].value = site
+        assert [page.lower.value, page.upper.value] == ends
+    page.variable.value = "b"
+    page.lower.value = -4
+    page.pickers["site"].value = "A&E Leeds"
+    assert page.lower.value == -4
+    page.variable.value = "effect"
+    assert (page.pickers["site"].value, page.upper.value) == ("Ōsaka", 2)
+
+
+@pytest.mark.parametrize("rope", [None, (-1000, 1000), (-1e308, 1e308), (2019.99, 2020.01)])
+def test_the_sliders_span_the_posterior(rng, rope):
+    page = cr.dashboard(rng.normal(2020, 0.01, 400), rope, serve=False)
+    assert 2019.9 < page.lower.start < 2019.97 < 2020.03 < page.lower.end < 2020.1
+    assert page.lower.step <= 0.001
+    assert (cautions(page), "<img" in page.output.object) == ([], True)
+
+
+def test_tables_with_weights_and_a_burn_in(rng, tmp_path):
+    frame = pd.DataFrame({"mu": rng.normal(size=2000), "theta[1]": rng.normal(size=2000)})
+    frame["w"] = np.exp(frame["mu"] / 2)
+    frame.to_csv(tmp_path / "draws.csv", index=False)
+    kept = frame[100:]
+    mean = np.average(kept["mu"], weights=kept["w"])
+    for data in (tmp_path / "draws.csv", frame):
+        page = cr.dashboard(data, (0, 1), weights="w", burn_in=100, serve=False)
+        assert assert_the_call_reproduces(page, frame=frame)["mean"] == pytest.approx(mean)
+        assert page.variable.options == ["mu", "theta"]
+    weights = kept["w"].to_numpy()
+    page = cr.dashboard(kept, (0, 1), weights=weights, serve=False)
+    assert assert_the_call_reproduces(page, data=kept, weights=weights)["mean"] == pytest.approx(
+        mean
+    )
+
+
+def test_an_event_shows_its_probability():
+    page = cr.dashboard(cr.derive({"a": np.arange(1000.0)}, {"high": "a >= 750"}), serve=False)
+    assert shown(page, "probability of high</small><b>(.*?)</b>") == ["0.250"]

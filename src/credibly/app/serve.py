@@ -1,36 +1,44 @@
 """Show the dashboard in a notebook, or serve it to this computer's browser."""
 
 import itertools
-import os
 import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..engine.workers import in_notebook
-from ..files.loading import load
+from ..files.loading import PathLike
 from ..inputs.options import DEFAULT_PROB
-from ..inputs.select import select
+from ..inputs.types import Data, Kind, Names, Rope
+from ..messages import listed
+from .opened import Opened
 
+if TYPE_CHECKING:
+    from panel.viewable import Viewable
+
+    from .page import Page
+
+Paths: TypeAlias = PathLike | Sequence[PathLike]
 _LOOPBACK = "127.0.0.1"
 
 
 def dashboard(
-    data: Any = None,
-    rope: Any = None,
+    data: Data | Paths | None = None,
+    rope: Rope | None = None,
     ci_prob: float = DEFAULT_PROB,
-    ci_kind: str = "hdi",
+    ci_kind: Kind | None = None,
     *,
     group: str | None = None,
-    var_names: Any = None,
+    var_names: Names | None = None,
     serve: bool | None = None,
     port: int = 0,
     open_browser: bool = True,
-) -> Any:
+    **keywords: Any,
+) -> "Page | None":
     """Move the ROPE and the level, and watch the interval, probabilities and decision change.
 
     Needs `pip install 'credibly[dashboard]'`. It uses no network beyond this computer.
@@ -41,7 +49,8 @@ def dashboard(
         Whatever `summary` or `load` takes. Left out, a binomial trial with sliders for its size,
         its outcome and the prior.
     rope, ci_prob, ci_kind
-        Where the controls start; as in `summary`, with one level.
+        Where the controls start; as in `summary`, with one level. With a trace and no ROPE, there
+        is no verdict until you set one.
     group, var_names
         The variables to choose from, as in `summary`.
     serve : bool, optional
@@ -50,42 +59,64 @@ def dashboard(
     port : int, default 0
         0 takes a free one.
     open_browser : bool, default True
+    **keywords
+        The shared ones, such as `weights` and `transform`. For files and tables, those of `load`
+        too, such as `burn_in`.
 
     Returns
     -------
     panel.viewable.Viewer or None
         The page, unless it was served.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> page = cr.dashboard(cr.beta_binomial(75, 100), rope=(0.45, 0.65), serve=False)
+    >>> "practical equivalence is rejected" in page.output.object
+    True
     """
     if find_spec("panel") is None:
         raise ImportError("The dashboard needs Panel: pip install 'credibly[dashboard]'")
     import panel
 
-    make = _page_maker(data, group, var_names, rope=rope, ci_prob=ci_prob, ci_kind=ci_kind)
+    keywords = {"group": group, "var_names": var_names, **keywords}
+    make = _page_maker(data, keywords, rope=rope, ci_prob=ci_prob, ci_kind=ci_kind)
     page = make()  # Before any server starts, so that bad input fails here.
     if not in_notebook() if serve is None else serve:
         # Each tab gets controls of its own.
         pages = itertools.chain([page], iter(make, None))
-        return _serve(pages, port, open_browser)
+        _serve(pages, port, open_browser)
+        return None
     if in_notebook():
         panel.extension(inline=True)
     return page
 
 
-def _page_maker(data: Any, group: str | None, var_names: Any, **start: Any) -> Callable[[], Any]:
+def _page_maker(
+    data: Data | Paths | None, keywords: dict[str, Any], **start: Any
+) -> Callable[[], "Page"]:
     from .trace import TracePage
     from .trial import TrialPage
 
-    if data is None:
-        if group is not None or var_names is not None:
-            raise ValueError("There is no trace to take a group or variables from. Give one.")
-        return partial(TrialPage, **start)
-    setup = "# data is your trace."
-    paths = data if isinstance(data, list | tuple) else [data]
-    if paths and all(isinstance(path, str | os.PathLike) for path in paths):
-        names = [os.fspath(path) for path in paths]
-        data, setup = load(names), f"data = cr.load({names if names[1:] else names[0]!r})"
-    selection = select(data, group=group, var_names=var_names)
-    return partial(TracePage, data, setup, selection, group, **start)
+    keywords = {name: value for name, value in keywords.items() if value is not None}
+    if data is not None:
+        return partial(TracePage, Opened.of(data, keywords), **start)
+    if keywords:
+        raise ValueError(f"There is no trace for {listed(keywords)} to apply to. Give one.")
+    return partial(TrialPage, **start)
+
+
+def _for_a_tab(page: "Page") -> "Viewable":
+    """The page as the tab's address has it."""
+    import panel
+
+    asked = {
+        key: values[-1].decode(errors="replace") for key, values in panel.state.session_args.items()
+    }
+    page.served = True
+    if asked:
+        page.remember(asked)
+    return page.__panel__()
 
 
 def _free_port(port: int) -> int:
@@ -98,14 +129,14 @@ def _free_port(port: int) -> int:
         ) from error
 
 
-def _serve(pages: Iterator[Any], port: int, open_browser: bool) -> None:
+def _serve(pages: Iterator["Page"], port: int, open_browser: bool) -> None:
     from panel.io.server import get_server
 
     if in_notebook():
         raise ValueError("A notebook shows the dashboard itself. Leave `serve` out.")
     port = _free_port(port)
     server = get_server(
-        lambda: next(pages).__panel__(),
+        lambda: _for_a_tab(next(pages)),
         address=_LOOPBACK,
         port=port,
         websocket_origin=[f"{_LOOPBACK}:{port}", f"localhost:{port}"],

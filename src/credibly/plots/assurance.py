@@ -33,8 +33,10 @@ from .scene import (
     Points,
     padded,
 )
+from .visuals import Visuals
 
 _DASHES: dict[str, Dash] = {"reject": "solid", "undecided": "dotted", "accept": "dashed"}
+_ROLES = (*_DASHES, "excludes_null", "width", "power", "error", "sizes")
 #: With more sizes than this, markers would hide the line.
 _MOST_MARKED = 25
 _ERROR_ALPHA = 0.25
@@ -46,6 +48,7 @@ def plot_assurance(
     truth: Data | None = None,
     *,
     power: float | None = None,
+    visuals: Visuals | None = None,
     backend: str | None = None,
     col_wrap: int | None = None,
     figsize: Size | None = None,
@@ -64,7 +67,7 @@ def plot_assurance(
         With a family, as in `assurance`.
     power : float, optional
         A chance to draw a line at, such as 0.8.
-    backend, col_wrap, figsize
+    visuals, backend, col_wrap, figsize
         As in `plot_posterior`.
 
     Returns
@@ -90,7 +93,8 @@ def plot_assurance(
     records = read(data)
     sizes = records.values("n")
     x = Axis(padded(sizes), "numbers" if (sizes % 1).any() else "whole", size_label(records))
-    panels, keys = [], []
+    panels: list[Panel] = []
+    keys: list[Key] = []
     if any(name.startswith("p_") for name in records.columns):
         panel, keys = _chances(records, x, None if power is None else one_level(power, "power"))
         panels.append(panel)
@@ -101,8 +105,16 @@ def plot_assurance(
     if not panels:
         raise ValueError("A one-sided interval has no width to draw. Give a `rope` or a `null`.")
     if "simulations" in records.details:
-        keys.append((Area("key", [], [], [], FAINT, 2 * _ERROR_ALPHA), "± 2 MCSE"))
-    return render(panels, backend, keys=keys, col_wrap=col_wrap, figsize=figsize)
+        keys.append((Area("error", [], [], [], FAINT, 2 * _ERROR_ALPHA), "± 2 MCSE"))
+    return render(
+        panels,
+        backend,
+        keys=keys,
+        visuals=visuals,
+        roles=_ROLES,
+        col_wrap=col_wrap,
+        figsize=figsize,
+    )
 
 
 def _chances(records: Records, x: Axis, power: float | None) -> tuple[Panel, list[Key]]:
