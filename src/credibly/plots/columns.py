@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from .estimates import Estimate
-from .lettering import widest
+from .lettering import widest, width_of
 from .scene import INK, Axis, Panel, Texts
 
 #: In ems. Rows stand 1 apart on the y axis, from 0 downwards.
@@ -16,13 +16,15 @@ _HEADER = 1.15
 
 
 class Column(NamedTuple):
-    """`colors` has one for each cell, where they differ."""
+    """`colors`, `bold` and `indents` have one for each cell, where they differ."""
 
     role: str
     header: str
     cells: Sequence[str]
     align: Literal["left", "right"] = "left"
     colors: Sequence[str] | None = None
+    bold: Sequence[bool] | None = None
+    indents: Sequence[float] | None = None
 
 
 def notes_column(rows: Sequence[Estimate]) -> Column:
@@ -51,15 +53,18 @@ def _text_panel(name: str, columns: Sequence[Column], heights: np.ndarray, plot:
     panel = Panel(name, Axis((0, 1), "hidden"), plot.y, 0.0, plot.height)
     start = _EDGE
     for column in (column for column in columns if any(column.cells)):
-        width = max(widest(column.cells), widest([column.header], bold=True))
-        x = start + width * (column.align == "right")
+        count = len(column.cells)
+        bold, indents = column.bold or [False] * count, np.array(column.indents or [0.0] * count)
+        widths = [width_of(cell, bold=own) for cell, own in zip(column.cells, bold, strict=True)]
+        width = max((indents + widths).max(), widest([column.header], bold=True))
+        x = start + width if column.align == "right" else start
         panel.marks.append(Texts("header", x, _HEADER, [column.header], column.align, bold=True))
-        colors = column.colors or [INK] * len(heights)
-        for color in dict.fromkeys(colors):
-            own = [i for i, cell in enumerate(column.cells) if cell and colors[i] == color]
+        looks = list(zip(column.colors or [INK] * count, bold, strict=True))
+        for look in dict.fromkeys(looks):
+            own = [i for i, cell in enumerate(column.cells) if cell and looks[i] == look]
             cells = [column.cells[i] for i in own]
             panel.marks.append(
-                Texts(column.role, [x] * len(own), heights[own], cells, column.align, color)
+                Texts(column.role, x + indents[own], heights[own], cells, column.align, *look)
             )
         start += width + _GUTTER
     panel.width = max(start - _GUTTER + _EDGE, 1.0)

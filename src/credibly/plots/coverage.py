@@ -1,21 +1,23 @@
 """The coverage of predictive intervals, against the coverage that the model expects."""
 
-import itertools
-from collections.abc import Mapping
-from typing import Any, Unpack
+from collections.abc import Mapping, Sequence
+from typing import Unpack
 
 import numpy as np
-import xarray as xr
 from arviz_plots import PlotCollection
 
-from ..display.names import Naming, literal
+from ..display.names import Naming
 from ..display.numbers import interval_name, level
-from ..inputs.labels import index_of, texts
+from ..display.row import Row
+from ..inputs.bambi import Model
 from ..inputs.options import DEFAULT_PROB, Options, takes_options
+from ..inputs.types import Data, Kind, Levels
+from ..marginals.kinds import KINDS
 from ..prediction.coverage import predictive_coverage
 from ..prediction.outcomes import TRAINING
 from ..results.account import is_result, read_account
 from ..wording import read
+from .bands import label_text
 from .columns import ROW_HEIGHT
 from .estimates import trouble_captions
 from .outcomes import OUTCOME_NAMES
@@ -35,6 +37,8 @@ from .scene import (
     padded,
     strokes,
 )
+from .spread import Covariate
+from .visuals import Visuals
 
 LEVELS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 MOST_GROUPS = 200
@@ -45,15 +49,17 @@ _CHANCE_ALPHA = 0.35
 
 @takes_options
 def plot_coverage(
-    data: Any,
-    prob: Any = None,
-    kind: str = "eti",
-    by: Any = None,
-    observed: Any = None,
+    data: Data,
+    prob: Levels | None = None,
+    kind: Kind = "eti",
+    by: Covariate | Sequence[Covariate] | None = None,
+    observed: Data | None = None,
     loo: bool = False,
+    model: Model = None,
     *,
     labels: Mapping[str, str] | None = None,
     math: bool = False,
+    visuals: Visuals | None = None,
     backend: str | None = None,
     col_wrap: int | None = None,
     figsize: Size | None = None,
@@ -70,11 +76,11 @@ def plot_coverage(
         As in `predictive_coverage`, or its result.
     prob : float or list of float, optional
         Left out, 0.95 with `by`, and ten levels from 0.1 to 0.95 without.
-    kind, by, observed, loo
+    kind, by, observed, loo, model
         As in `predictive_coverage`.
     labels : dict, optional
         New names for the variables.
-    math, backend, col_wrap, figsize
+    math, visuals, backend, col_wrap, figsize
         As in `plot_posterior`.
 
     Returns
@@ -84,54 +90,51 @@ def plot_coverage(
     """
     if not is_result(data):
         prob = prob if prob is not None else LEVELS if by is None else DEFAULT_PROB
-        data = predictive_coverage(data, prob, kind, by, observed, loo, **options)
+        data = predictive_coverage(data, prob, kind, by, observed, loo, model, **options)
     elif read_account(data).kind != "predictive_coverage":
         raise TypeError("Of ready results, this takes that of `predictive_coverage`.")
     elif (
         options or loo or kind != "eti" or any(given is not None for given in (prob, by, observed))
     ):
         raise TypeError("This coverage is finished. Give the options to `predictive_coverage`.")
-    variables = dict(data.items()) if isinstance(data, xr.Dataset) else {data.name or "": data}
     naming, records = Naming(labels, math=math), read(data)
-    naming.check(variables)
     kind, outcomes = records.details["ci_kind"], records.details["outcomes"]
-    probs = np.atleast_1d(data["ci_prob"].values)
-    source = OUTCOME_NAMES[outcomes] + " (optimistic)" * (outcomes == TRAINING)
-    grouped = {name: _by_group(own.compute()) for name, own in variables.items()}
-    check_panel_count(
-        sum(len(groups) if len(probs) > 1 else 1 for groups, _ in grouped.values()),
-        "`coords`, give one level as `prob`",
-    )
+    source = OUTCOME_NAMES[outcomes] + (" (optimistic)" if outcomes == TRAINING else "")
+    rows = Row.all_of(records, Naming())
+    naming.check(row.text("variable") for row in rows)
+    probs = sorted({row["ci_prob"] for row in rows})
+    variables: dict[str, dict[str, list[Row]]] = {}
+    for row in sorted(rows, key=lambda row: row["ci_prob"]):
+        variables.setdefault(row.text("variable"), {}).setdefault(_group_of(row), []).append(row)
+    count = sum(map(len, variables.values())) if len(probs) > 1 else len(variables)
+    check_panel_count(count, "`coords`, give one level as `prob`")
 
     panels = []
-    for name, (groups, table) in grouped.items():
-        title = naming.of_variable(name, records.quantity(str(name)))
+    for name, groups in variables.items():
+        title = naming.of_variable(name, records.quantity(name))
+        table = np.array([[[r[s] for s in _STATISTICS] for r in own] for own in groups.values()])
         if len(probs) == 1:
-            panels.append(_rows(str(name), title, groups, table[:, 0], probs[0], kind))
+            panels.append(_rows(name, title, list(groups), table[:, 0], probs[0], kind))
             continue
         for group, own in zip(groups, table, strict=True):
-            cell = f"[{group}]" * bool(group)
-            panels.append(_calibration(f"{name}{cell}", title + cell, own[probs.argsort()], kind))
+            cell = f"[{group}]" if group else ""
+            panels.append(_calibration(name + cell, title + cell, own, kind))
     for panel in panels:
         panel.captions = [Caption(source), *panel.captions, *trouble_captions(records.troubles)]
     keys: list[Key] = [
-        (Points("key", [], [], MAIN), "observed"),
-        (Line("key", [], [], INK, 0.1), "expected"),
-        (Area("key", [], [], [], FAINT, _CHANCE_ALPHA), "± 2 standard errors"),
+        (Points("observed", [], [], MAIN), "observed"),
+        (Line("expected", [], [], INK, 0.1), "expected"),
+        (Area("chance", [], [], [], FAINT, _CHANCE_ALPHA), "± 2 standard errors"),
     ]
-    keys += [(Line("key", [], [], MUTED, 0.08, "dotted"), level(probs[0]))] * (len(probs) == 1)
-    return render(panels, backend, keys=keys, col_wrap=col_wrap, figsize=figsize)
+    if len(probs) == 1:
+        keys.append((Line("level", [], [], MUTED, 0.08, "dotted"), level(probs[0])))
+    return render(panels, backend, keys=keys, col_wrap=col_wrap, figsize=figsize, visuals=visuals)
 
 
-def _by_group(coverage: xr.DataArray) -> tuple[list[str], np.ndarray]:
-    """The groups' names, and their figures in the shape (groups, levels, statistics)."""
-    dims = [dim for dim in coverage.dims if dim not in ("ci_prob", "statistic")]
-    words = [
-        [f"{dim} {t}" if t.isdigit() else t for t in texts(index_of(coverage, dim))] for dim in dims
-    ]
-    names = [literal(", ".join(cell)) for cell in itertools.product(*words)]
-    values = coverage.sel(statistic=_STATISTICS).transpose(*dims, ..., "statistic").values
-    return names, values.reshape(len(names), -1, len(_STATISTICS))
+def _group_of(row: Row) -> str:
+    labels, _ = row.records.cells.get(row.text("parameter"), ({}, {}))
+    words = [label_text(dim, text) for dim, text in labels.items()]
+    return ", ".join(filter(None, [*words, row.part]))
 
 
 def _chance(expected: np.ndarray, se: np.ndarray) -> np.ndarray:
@@ -140,7 +143,7 @@ def _chance(expected: np.ndarray, se: np.ndarray) -> np.ndarray:
 
 def _calibration(name: str, title: str, table: np.ndarray, kind: str) -> Panel:
     seen, expected, se, n = table.T
-    x = Axis(_SHARES, "percent", f"expected coverage of the {kind.upper()}")
+    x = Axis(_SHARES, "percent", f"expected coverage of the {KINDS[kind].short}")
     panel = Panel(name, x, Axis(_SHARES, "percent", "observed coverage"), 19.5, 16.0, [], title)
     if n.max() > 0:
         low, high = _chance(expected, se)

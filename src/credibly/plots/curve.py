@@ -10,7 +10,7 @@ from arviz_plots import PlotCollection
 from ..display.names import Naming
 from ..display.numbers import interval_name, level
 from ..inputs.arguments import levels
-from ..inputs.containers import groups_of
+from ..inputs.containers import as_trace, groups_of
 from ..inputs.labels import as_names, index_of
 from ..inputs.options import DEFAULT_PROB, Options, takes_options
 from ..inputs.source import Selection, Source
@@ -100,8 +100,9 @@ def plot_curve(
     if "draw" in as_names(options.get("sample_dims") or ()):
         # `combine_plots` is told of the curve's dim in this way, so as not to give it panels.
         shared["dim"] = [dim for dim in as_names(shared["dim"]) if dim in ("chain", "draw")]
-    if "posterior" not in groups_of(data):
-        shared = predictive_options(data, shared)
+    trace = as_trace(data)
+    if "posterior" not in groups_of(trace):
+        shared = predictive_options(trace, shared)
     kind = choice("`kind`", kind, PLAIN_KINDS)
     if simultaneous and kind != "eti":
         raise ValueError("A simultaneous band has equal tails. Leave `kind` out.")
@@ -109,8 +110,8 @@ def plot_curve(
         observed, y = y, None
     usual = DEFAULT_PROB if simultaneous else (0.5, 0.8, 0.95) if by is None else (0.5, 0.95)
     probs = np.sort(levels(usual if prob is None else prob).ravel())[::-1]
-    selection, shared = selected(data, shared)
-    spreads = _spreads(data, selection, x, by, options)
+    selection, shared = selected(trace, shared)
+    spreads = _spreads(selection, x, by, options)
     check_panel_count(sum(len(spread.rows) for spread in spreads))
 
     facets = Facets(selection.only(spread.source for spread in spreads))
@@ -120,7 +121,7 @@ def plot_curve(
     known: list[object] = []
     for spread in spreads:
         source = spread.source
-        limits = Limits(data, selection.only([source]), probs, kind, shared)
+        limits = Limits(trace, selection.only([source]), probs, kind, shared)
         bands = Bands(spread, limits, form, names, groups is not None)
         finder = Finder(data, selection.trace, selection.group, spread, (x, by))
         name = y_label = naming.of_variable(source.name, source.quantity)
@@ -148,7 +149,7 @@ def plot_curve(
 
 
 def _spreads(
-    data: Data, selection: Selection, x: Covariate | None, by: Covariate | None, options: Options
+    selection: Selection, x: Covariate | None, by: Covariate | None, options: Options
 ) -> list[Spread]:
     """Of the variables that lie along `x`. One that was asked for by name must."""
     spreads, errors = [], []
@@ -158,7 +159,7 @@ def _spreads(
             if not dims:
                 raise ValueError(f"{str(source.name)!r} is a single number, and no curve.")
             along = _only_covariate(source) if x is None else x
-            spreads.append(spread_of(data, source, along, by, selection.group))
+            spreads.append(spread_of(selection, source, along, by))
         except (ValueError, UnknownNameError) as error:
             if source.name in as_names(options.get("var_names")):
                 raise

@@ -1,45 +1,57 @@
 """A row for each parameter: nested intervals, its ROPE, and the estimates in print."""
 
-import itertools
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Unpack
 
 import numpy as np
+from arviz_base.labels import Labeller
 from arviz_plots import PlotCollection
 
-from ..display.names import Naming, literal
-from ..display.numbers import interval_name
+from ..display.names import Naming, literal, marked
+from ..display.numbers import RowDigits, level, typeset
 from ..inputs.arguments import levels
+from ..inputs.containers import as_trace
+from ..inputs.labels import as_names
 from ..inputs.options import DEFAULT_PROB, Options, takes_options
-from ..inputs.types import Kind, Levels
-from ..messages import spelt
+from ..inputs.types import Data, Kind, Levels, PerRow, Rope
 from ..results.account import is_result
-from ..stats.fits import is_several, summarise_each, summarised
-from .columns import Column, flanked, notes_column
-from .estimates import DECISION_LOOKS, ROPE_ALPHA, Estimate, estimates_of, trouble_captions
-from .intervals import axis_limits, interval_marks, stroke_width
+from ..stats.fits import is_several
+from .columns import Column, flanked
+from .entries import Block, Entry, Sections, arranged, blocks_of, heights_of
+from .estimates import Estimate, trouble_captions
+from .forest_fits import Fits, with_overall
+from .forest_marks import DENSITY_HEIGHT, ROLES, STUDY_DROP, forest_panel, values_of
 from .render import Size, render
-from .scene import FAINT, INK, MAIN, MUTED, Area, Axis, Key, Line, Mark, Panel, Points, box, strokes
+from .scene import INK
+from .studies import ByStudy, with_studies
+from .visuals import Visuals
 
-MOST_ROWS = 1000
-#: The extra space between parameters that have several rows each.
-_APART = 0.45
+_INDENT = 0.9
 
 
 @takes_options
 def plot_forest(
-    data: Any,
+    data: Data,
     ci_prob: Levels | None = None,
     ci_kind: Kind | None = None,
-    null: Any = None,
-    threshold: Any = None,
-    rope: Any = None,
+    null: PerRow | None = None,
+    threshold: PerRow | None = None,
+    rope: Rope | None = None,
     *,
     inner_prob: float | None = 0.5,
+    log: bool | None = None,
+    xlabel: str | None = None,
+    group_rows: bool = False,
+    sections: Sections | None = None,
+    density: bool = False,
+    observed: ByStudy | None = None,
+    se: ByStudy | None = None,
+    pooled: str | Sequence[str] | None = None,
+    prediction: str | tuple[str, str] | None = None,
     labels: Mapping[str, str] | None = None,
-    labeller: Any = None,
+    labeller: Labeller | None = None,
     math: bool = False,
+    visuals: Visuals | None = None,
     backend: str | None = None,
     figsize: Size | None = None,
     **options: Unpack[Options],
@@ -58,171 +70,137 @@ def plot_forest(
         decides.
     inner_prob : float or None, default 0.5
         The level of the thick interval inside a single `ci_prob`.
-    labels, labeller, math, backend, figsize
+    log : bool, optional
+        A log axis. By default, where every row is a ratio or was transformed by `np.exp`.
+    xlabel : str, optional
+    group_rows : bool, default False
+        Put the rows of each variable under its name.
+    sections : dict, optional
+        From a heading to the variables or rows that stand under it. Any others follow.
+    density : bool, default False
+        Draw each row's density over its interval. On a log axis it is that of the logarithm.
+    observed, se : DataArray, Series or str, optional
+        Each study's estimate and standard error, before any `transform`: matched by label, or
+        named in `observed_data` or `constant_data`. Their interval is estimate ± z · se.
+    pooled : str or list of str, optional
+        The variables or rows to draw last, as diamonds. Without `var_names`, other variables that
+        are single numbers, such as the spread of the studies, are then left out.
+    prediction : str or (mean, sd), optional
+        The variable that holds the effect in a new study; or the two variables of its normal
+        distribution.
+    labels, labeller, math, visuals, backend, figsize
         As in `plot_posterior`.
 
     Returns
     -------
     arviz_plots.PlotCollection
-        With the panels "labels", "forest" and "estimates".
+        With the panels "labels", "forest" and "estimates" along the dim `panel`.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> from arviz_base import load_arviz_data
+    >>> trace = load_arviz_data("non_centered_eight")
+    >>> figure = cr.plot_forest(trace, var_names="theta", pooled="mu", backend="none")
+    >>> len(figure.get_viz("pooled", panel="forest"))
+    1
     """
-    fits = data if is_several(data) else {"": data}
-    given = {
-        "ci_prob": ci_prob,
-        "ci_kind": ci_kind,
-        "null": null,
-        "threshold": threshold,
-        "rope": rope,
-    }
-    keywords: dict[str, Any] = {k: v for k, v in given.items() if v is not None} | dict(options)
-    if not any(map(is_result, fits.values())):
+    if se is not None and observed is None:
+        raise ValueError("`se` holds the standard errors of `observed`. Give both.")
+    every = data if is_several(data) else {"": data}
+    every = {name: as_trace(fit) for name, fit in every.items()}  # type: ignore[union-attr]
+    given = {"ci_prob": ci_prob, "ci_kind": ci_kind, "null": null, "threshold": threshold}
+    keywords: dict[str, Any] = {k: v for k, v in (given | {"rope": rope}).items() if v is not None}
+    keywords |= dict(options)
+    overall = [] if pooled is None else as_names(pooled)
+    if not any(map(is_result, every.values())):
         prob = levels(keywords.get("ci_prob", DEFAULT_PROB), "ci_prob")
         if inner_prob is not None and not prob.ndim and levels(inner_prob, "inner_prob") < prob:
             prob = np.array([prob, inner_prob])
         keywords |= {"ci_prob": prob, "diagnostics": False}
-    found: dict[Any, Any]
-    found = summarise_each(fits, **keywords) if fits is data else {"": summarised(data, **keywords)}
-    _check_summaries(list(found.values()))
-    naming = Naming(labels, labeller, math)
-    models = {literal(model): estimates_of(own, naming) for model, own in found.items()}
-    naming.check(name for rows in models.values() if rows for name in rows[0].records.known_names)
+        keywords |= with_overall(every, options, overall, prediction)
+    fits = Fits(every, keywords, Naming(labels, labeller, math))
+    fits.set_apart(overall, prediction)
+    models = {literal(name): own for name, own in fits.entries.items()}
+    blocks = blocks_of(models, keywords.get("var_names"), keywords.get("filter_vars"))
+    blocks.sort(key=lambda block: ("interval", "pooled", "prediction").index(block[0].role))
+    if observed is not None:
+        selection = fits.selection(next(iter(fits.entries)), "observed")
+        blocks = with_studies(blocks, selection, observed, se, fits.rows[0].probs[0])
+    log = _is_log(log, blocks, fits.rows)
+    if density:
+        fits.add_shapes(log)
 
-    by_parameter: dict[tuple[str, str, int], list[Estimate]] = {}
-    captions = []
-    for model, rows in models.items():
-        repeats: Counter[tuple[str, str]] = Counter()
-        captions += trouble_captions(rows[0].records.troubles if rows else [], model)
-        for row in rows:
-            repeats[row.key, row.part] += 1
-            by_parameter.setdefault(
-                (row.key, row.parameter, repeats[row.key, row.part]), []
-            ).append(row)
-            row.part = ", ".join(filter(None, (model, row.part)))
-    panels, keys = _forest(list(by_parameter.values()), null is not None)
-    panels[1].captions = captions
-    return render(panels, backend, keys=keys, col_wrap=3, figsize=figsize)
+    lines = arranged(blocks, sections, group_rows, math)
+    beside = any(line.study and line.row for line in lines)
+    pitch = (DENSITY_HEIGHT + 0.3 if density else 1.0) + (STUDY_DROP if beside else 0.0)
+    heights = heights_of(lines, pitch)
+    if density and lines[0].role != "heading":
+        heights -= DENSITY_HEIGHT - 0.5
+    plot, keys = forest_panel(lines, heights, log, null is not None)
+    plot.x.label = ("log scale" if log else "") if xlabel is None else marked(xlabel, math)
+    for name, own in models.items():
+        assert own[0].row is not None
+        plot.captions += trouble_captions(own[0].row.records.troubles, name)
+    header = "Parameter" if observed is None else "Study"
+    panels = flanked(plot, heights, _names(lines, header), _figures(lines, fits.rows[0]))
+    roles = (*ROLES, "part", "note")
+    return render(
+        panels, backend, keys=keys, col_wrap=3, figsize=figsize, visuals=visuals, roles=roles
+    )
 
 
-def _check_summaries(summaries: list[Any]) -> None:
-    if any("median" not in getattr(found, "data_vars", ()) for found in summaries):
-        raise TypeError("Of ready results, a forest takes those of `summary` and `sensitivity`.")
-    if len({(float(s["ci_prob"].max()), s.attrs.get("ci_kind")) for s in summaries}) > 1:
-        raise ValueError("The summaries have different intervals. Make them with the same ones.")
-    count = sum(found["median"].size for found in summaries)
-    if not 0 < count <= MOST_ROWS:
+def _is_log(log: bool | None, blocks: Sequence[Block], rows: Sequence[Estimate]) -> bool:
+    values = values_of([entry for block in blocks for entry in block])
+    positive = bool((values[np.isfinite(values)] > 0).all())
+    if log and not positive:
         raise ValueError(
-            f"This forest would have {count:,} rows, and it can have 1 to {MOST_ROWS:,}. "
-            f"Select with {spelt('var_names')} or {spelt('coords')}, or filter the result of "
-            "`summary` and pass that."
+            "A log axis needs positive estimates and limits. For coefficients on the log scale, "
+            "give transform=np.exp."
         )
+    if log is not None:
+        return bool(log)
+    quantities = {row.quantity for row in rows}
+    return positive and all(q.scale[-1] == "exp" if q.scale else q.ratio for q in quantities)
 
 
-def _forest(groups: list[list[Estimate]], null_given: bool) -> tuple[list[Panel], list[Key]]:
-    rows = [row for group in groups for row in group]
-    apart = _APART * (len(rows) > len(groups))
-    heights = -np.arange(len(rows)) - apart * np.arange(len(groups)).repeat(list(map(len, groups)))
-    own = np.concatenate([np.append(row.stretches(row.nested[0]), row["median"]) for row in rows])
-    references = [row.stretches(row.rope or []) for row in rows]
-    references += [np.array([row["threshold"], row["null"]]) for row in rows]
-    limits = axis_limits(own, np.concatenate([ends.ravel() for ends in references]))
-    plot = Panel("forest", Axis(limits), Axis((0, 1)), 22.0, 0.0)
-    plot.marks = _references(rows, heights, limits, apart, null_given)
-
-    decided, parts = any(row.rope for row in rows), list(dict.fromkeys(row.part for row in rows))
-    looks = [
-        DECISION_LOOKS.get(row.text("decision"), (INK, "circle", False))
-        if decided
-        else (f"C{parts.index(row.part) % 10}", "circle", False)
-        for row in rows
-    ]
-    for look in dict.fromkeys(looks):
-        alike = [i for i, other in enumerate(looks) if other == look]
-        plot.marks += interval_marks([rows[i] for i in alike], heights[alike], plot.x, look)
-
-    names = [row.parameter if i == 0 else "" for group in groups for i, row in enumerate(group)]
-    left = [Column("label", "Parameter", names), Column("part", "", [row.part for row in rows])]
-    ink = INK if decided or len(parts) > 1 else MAIN
-    return flanked(plot, heights, left, _columns(groups)), _keys(rows, plot.marks, ink)
-
-
-def _references(
-    rows: Sequence[Estimate],
-    heights: np.ndarray,
-    limits: tuple[float, float],
-    apart: float,
-    null_given: bool,
-) -> list[Mark]:
-    """ROPEs, nulls and thresholds. Neighbouring rows that have the same one share a mark."""
-    marks: list[Mark] = []
-    half = (1 + apart) / 2
-    for ends, run in itertools.groupby(
-        range(len(rows)), lambda i: rows[i].stretches(rows[i].rope or []).tolist()
-    ):
-        own = heights[list(run)]
-        span = own[-1] - half, own[0] + half
-        for low, high in np.reshape(ends, (-1, 2)).clip(*limits):
-            if low < high:
-                marks.append(box("rope", (low, high), span, FAINT, ROPE_ALPHA))
-            elif limits[0] < low < limits[1]:
-                marks.append(Line("rope", [low, low], span, FAINT))
-    for role in ("null", "threshold"):
-        values = np.array([row[role] for row in rows])
-        shown = (values > limits[0]) & (values < limits[1])
-        if role == "null" and not null_given:
-            # A ROPE says where no effect is, and it may not be at the default null.
-            shown &= [not row.rope or row.rope[0] <= row["null"] <= row.rope[1] for row in rows]
-        values = np.where(shown, values, np.nan)
-        first = shown & (values != np.append(np.nan, values[:-1]))
-        last = shown & (values != np.append(values[1:], np.nan))
-        x, y = (
-            strokes(values[first], values[last]),
-            strokes(heights[first] + half, heights[last] - half),
-        )
-        marks.append(Line(role, x, y, MUTED, 0.08, "dotted" if role == "null" else "dashed"))
-    return marks
-
-
-def _columns(groups: list[list[Estimate]]) -> list[Column]:
-    rows = [row for group in groups for row in group]
-    thresholds = {row.shown("threshold", "given") for row in rows} - {""}
-    above = thresholds.pop() if len(thresholds) == 1 else "threshold"
-    changes = [
-        "depends on it" if i == 0 and row["decision_changes"] == 1 else ""
-        for group in groups
-        for i, row in enumerate(group)
-    ]
+def _names(lines: Sequence[Entry], header: str) -> list[Column]:
+    bold = [line.role in ("heading", "pooled") for line in lines]
+    indents = [_INDENT * line.depth for line in lines]
     return [
-        Column("estimate", "Median", [row.shown("median") for row in rows], "right"),
-        Column(
-            "limits",
-            interval_name(rows[0].probs[0], rows[0].kind),
-            [row.interval() for row in rows],
-        ),
-        Column(
-            "p_greater",
-            f"P(above {above})",
-            [row.shown("p_greater", "probability") for row in rows],
-            "right",
-        ),
-        Column("p_rope", "In ROPE", [row.percent(row["p_rope"]) for row in rows], "right"),
-        Column("decision", "Decision", [row.text("decision") for row in rows]),
+        Column("label", header, [line.label for line in lines], bold=bold, indents=indents),
+        Column("part", "", [line.row.part if line.row else "" for line in lines]),
+    ]
+
+
+def _figures(lines: Sequence[Entry], first: Estimate) -> list[Column]:
+    def cells(text: Callable[[Estimate], str]) -> list[str]:
+        return [text(line.row) if line.row else "" for line in lines]
+
+    thresholds = set(cells(lambda row: row.shown("threshold", "given"))) - {""}
+    above = f"P(above {thresholds.pop() if len(thresholds) == 1 else 'threshold'})"
+    changes = [
+        "depends on it" if line.label and line.row and line.row["decision_changes"] == 1 else ""
+        for line in lines
+    ]
+    studies = [_study_text(line, first) for line in lines]
+    seen = f"Observed [{level(first.probs[0])} CI]" if "[" in "".join(studies) else "Observed"
+    colors = [line.row.note_color if line.row else INK for line in lines]
+    return [
+        Column("study", seen, studies),
+        Column("estimate", "Median", cells(lambda row: row.shown("median")), "right"),
+        Column("limits", first.interval_name, cells(Estimate.interval)),
+        Column("p_greater", above, cells(lambda r: r.shown("p_greater", "probability")), "right"),
+        Column("p_rope", "In ROPE", cells(lambda row: row.percent(row["p_rope"])), "right"),
+        Column("decision", "Decision", cells(lambda row: row.text("decision"))),
         Column("decision_changes", "Prior", changes),
-        notes_column(rows),
+        Column("note", "Notes", cells(lambda row: row.note_text), colors=colors),
     ]
 
 
-def _keys(rows: Sequence[Estimate], marks: Sequence[Mark], ink: str) -> list[Key]:
-    probs, kind = rows[0].probs, rows[0].kind
-    keys: list[Key] = [
-        (Line("key", [], [], ink, stroke_width(i, len(probs))), interval_name(prob, kind))
-        for i, prob in enumerate(probs)
-    ]
-    for mark in {mark.role: mark for mark in marks}.values():
-        if mark.role in ("rope", "threshold") and isinstance(mark, Area | Line) and np.size(mark.x):
-            keys.append((mark, "ROPE" if mark.role == "rope" else mark.role))
-    decisions = {row.text("decision") for row in rows}
-    return keys + [
-        (Points("key", [], [], *look), decision)
-        for decision, look in DECISION_LOOKS.items()
-        if decision in decisions
-    ]
+def _study_text(line: Entry, usual: Estimate) -> str:
+    if line.study is None:
+        return ""
+    estimate, *limits = line.study
+    digits = RowDigits(estimate, limits, [(line.row or usual)["null"]])
+    return typeset(f"{digits.number(estimate)} {digits.interval(limits)}".strip())

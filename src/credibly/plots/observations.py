@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ..inputs.bambi import made_by_bambi
 from ..inputs.containers import group_of, groups_of
 from ..inputs.labels import index_of, matched
 from ..inputs.types import Data
@@ -40,6 +41,7 @@ class Finder:
     group: str | None
     spread: Spread
     given: tuple[Covariate | None, Covariate | None] = (None, None)
+    _trusts_rows: bool = True
 
     @property
     def _names(self) -> list[str]:
@@ -84,6 +86,8 @@ class Finder:
         elif isinstance(observed, xr.DataArray):
             found = self._labelled(observed, self._stored("constant_data"))
         elif isinstance(observed, str):
+            # A Bambi trace does not show whether its rows are the training data or a grid.
+            self._trusts_rows = not made_by_bambi(self.trace)
             found = self._labelled(self._named(observed), self._stored("constant_data"))
         else:
             found = self._column(observed)
@@ -150,7 +154,7 @@ class Finder:
             return False
         numbered = [d for d in outcomes.dims if are_positions(index_of(source.whole, d))]
         numbered += [dim for dim in outcomes.dims if dim not in outcomes.coords]
-        if numbered and (self.group == "predictions" or hasattr(self.data, "draws")):
+        if numbered and (self.group == "predictions" or not self._trusts_rows):
             return False
         return all(outcomes.sizes[dim] == source.whole.sizes[dim] for dim in numbered)
 
@@ -187,7 +191,7 @@ class Finder:
     def _rows_are_data(self, outcomes: Any) -> bool:
         source = self.spread.source
         dims = [dim for dim in source.dims if dim != "chain"]
-        if len(dims) != 1:
+        if len(dims) != 1 or made_by_bambi(self.trace):
             return False
         labels = index_of(source.whole, dims[0])
         named = isinstance(outcomes, pd.Series) and not are_positions(labels)

@@ -10,6 +10,7 @@ from arviz_plots import PlotCollection
 from ..display.names import Naming
 from ..display.numbers import brief, typeset
 from ..display.words import given
+from ..inputs.containers import as_trace
 from ..inputs.options import DEFAULT_PROB, takes_options
 from ..inputs.types import Data, Kind, Levels, PerRow, Rope
 from ..stats.density import density_of
@@ -99,6 +100,7 @@ def plot_posterior(
     True
     """
     canvas = Canvas(plot_collection, visuals, backend, col_wrap, figsize)
+    data = as_trace(data)
     selection, shared = selected(data, canvas.takes(options))
     check_panel_count(selection.size)
     found = summary(data, ci_prob, ci_kind, null, threshold, rope, False, **shared).compute()

@@ -11,7 +11,8 @@ from arviz_plots import PlotCollection
 from ..display.names import Naming
 from ..display.numbers import interval_name
 from ..inputs.arguments import levels
-from ..inputs.containers import groups_of
+from ..inputs.bambi import Model
+from ..inputs.containers import as_trace, groups_of
 from ..inputs.options import Options, takes_options
 from ..inputs.source import Selection
 from ..inputs.types import Data, Kind, Levels
@@ -44,6 +45,7 @@ def plot_predictive(
     *,
     by: Covariate | None = None,
     history: Observed | bool = False,
+    model: Model = None,
     labels: Mapping[str, str] | None = None,
     labeller: Labeller | None = None,
     math: bool = False,
@@ -78,6 +80,8 @@ def plot_predictive(
     history : True, or as `observed` in `plot_curve`, optional
         Earlier outcomes, which are drawn but not judged. True takes `observed_data`. With either,
         a trace's `predictions` are read if it has them.
+    model : Bambi model, optional
+        As in `predictive_coverage`. `x` and `by` can then name columns of its data.
     labels : dict, optional
         New names for the variables, `x` and `by`.
     labeller, math, plot_collection, visuals, backend, col_wrap, figsize
@@ -98,11 +102,12 @@ def plot_predictive(
     """
     canvas = Canvas(plot_collection, visuals, backend, col_wrap, figsize)
     probs, kind = np.sort(levels(prob).ravel())[::-1], choice("`kind`", kind, PLAIN_KINDS)
-    shared = canvas.takes(options)
+    data, shared = as_trace(data), canvas.takes(options)
     if history is not False and "predictions" in groups_of(data):
         shared["group"] = shared.get("group") or "predictions"
-    selection, outcomes, outcome_name, shared = _with_any_outcomes(data, observed, shared)
-    spreads = [spread_of(data, source, x, by, selection.group) for source in selection]
+    selection, outcomes, outcome_name, shared = _with_any_outcomes(data, observed, shared, model)
+    model = model if observed is None and outcome_name else None
+    spreads = [spread_of(selection, source, x, by, model) for source in selection]
     check_panel_count(sum(len(spread.rows) for spread in spreads))
     naming, facets, (names, groups) = (
         Naming(labels, math=math),
@@ -133,7 +138,7 @@ def plot_predictive(
 
 
 def _with_any_outcomes(
-    data: Data, observed: Data | Literal[False] | None, options: Options
+    data: Data, observed: Data | Literal[False] | None, options: Options, model: Model
 ) -> tuple[Selection, np.ndarray, str, Options]:
     """The predictions, each row's outcome or NaN, what those are, and the options that select."""
     usual = predictive_options(data, options)
@@ -141,7 +146,7 @@ def _with_any_outcomes(
     if observed is False or (observed is None and not stored):
         selection, options = selected(data, usual)
         return selection, np.full(selection.size, np.nan), "", options
-    selection, outcomes, kind, options = with_outcomes(data, observed, options)[:4]
+    selection, outcomes, kind, options = with_outcomes(data, observed, options, model)
     return selection, outcomes, OUTCOME_NAMES[kind], options
 
 

@@ -11,6 +11,7 @@ from ..display.names import Naming
 from ..display.numbers import RowDigits, typeset
 from ..display.words import given
 from ..inputs.arguments import nulls, one_level, ropes
+from ..inputs.containers import as_trace
 from ..inputs.options import DEFAULT_PROB, takes_options
 from ..inputs.source import Selection
 from ..inputs.types import Data, Kind, PerRow, Rope
@@ -76,6 +77,7 @@ def plot_rope_curve(
     array([0.  , 0.11])
     """
     canvas = Canvas(plot_collection, visuals, backend, col_wrap, figsize)
+    data = as_trace(data)
     selection, shared = selected(data, canvas.takes(options))
     prob, kind = one_level(ci_prob, "ci_prob"), kind_for(selection, ci_kind)
     check_panel_count(selection.size)

@@ -1,7 +1,8 @@
 """How the rows of a variable lie in a figure of bands: along x, in groups, and in panels."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -10,9 +11,9 @@ import xarray as xr
 from matplotlib.dates import date2num
 
 from ..display.names import literal
+from ..inputs.bambi import Model
 from ..inputs.labels import index_of, matched, texts
-from ..inputs.source import Source
-from ..inputs.types import Data
+from ..inputs.source import Selection, Source
 from ..prediction.outcomes import covariate
 from .scene import Axis, padded
 
@@ -47,13 +48,19 @@ class Spread:
 
 
 def spread_of(
-    data: Data, source: Source, x: Covariate | None, by: Covariate | None, group: str | None
+    selection: Selection,
+    source: Source,
+    x: Covariate | None,
+    by: Covariate | None,
+    model: Model = None,
 ) -> Spread:
+    """With a Bambi `model`, the rows are its training data, whose columns can be named."""
+    find = partial(covariate, selection.trace, source, group=selection.group, model=model)
     if not source.dims:
         along = Covariates("", pd.Index([""]), xr.Variable((), ""))
     else:
-        along = _covariates(data, source, _usual_x(source) if x is None else x, group, "x")
-    groups = None if by is None else _covariates(data, source, by, group, "by")
+        along = _covariates(find, source, _usual_x(source) if x is None else x, "x")
+    groups = None if by is None else _covariates(find, source, by, "by")
     within = {*along.compact.dims, *(groups.compact.dims if groups else ())}
     dims = [dim for dim in source.dims if dim not in within]
     rows = xr.Variable(source.dims, np.arange(source.size).reshape(source.shape))
@@ -67,7 +74,7 @@ def _usual_x(source: Source) -> Hashable:
 
 
 def _covariates(
-    data: Data, source: Source, given: Covariate, group: str | None, keyword: str
+    find: Callable[..., xr.DataArray], source: Source, given: Covariate, keyword: str
 ) -> Covariates:
     if isinstance(given, pd.Series) and given.name in source.dataset.coords:
         # The draws have their own grid of this column, which need not be the data's.
@@ -76,7 +83,7 @@ def _covariates(
         name, flat = given, index_of(source.dataset, given)
         compact = xr.Variable([given], flat.to_numpy())
     else:
-        found = covariate(data, source, given, group, keyword)
+        found = find(given, keyword=keyword)
         if not found.ndim or not set(found.dims) <= set(source.dims):
             raise ValueError(
                 f"`{keyword}` must lie along the dims of {str(source.name)!r}: {source.dims}."
