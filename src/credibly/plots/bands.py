@@ -9,6 +9,7 @@ import pandas as pd
 from arviz_base.labels import Labeller
 
 from ..display.names import Naming, literal, marked
+from ..display.numbers import brief
 from ..inputs.labels import index_of, texts
 from .collection import Groups
 from .facets import Facets, node_name
@@ -190,7 +191,7 @@ class Bands:
         own = facets.of(source, spread.dims, y_label)
         for i, (panel, facet) in enumerate(zip(self.panels, own, strict=True)):
             cell = spread.cell(i)
-            words = {d: texts(index_of(source.dataset, d)[[place]])[0] for d, place in cell.items()}
+            words = {d: _short(index_of(source.dataset, d))[place] for d, place in cell.items()}
             panel.title = ", ".join(label_text(dim, text) for dim, text in words.items())
             if labeller is not None and cell:
                 panel.title = marked(labeller.sel_to_str(words, cell), naming.math)
@@ -206,6 +207,15 @@ def _alpha(labels: pd.Index) -> float:
 
 def point_size(count: int) -> float:
     return float(np.clip(3.5 / max(count, 1) ** 0.5, 0.04, 0.42))
+
+
+def _short(labels: pd.Index) -> list[str]:
+    """A computed value, such as a predictor's mean, gets four digits if they tell it apart."""
+    if labels.dtype.kind == "f":
+        found = [brief(value, 4) if len(str(value)) > 7 else brief(value, 7) for value in labels]
+        if len(set(found)) == labels.nunique():
+            return found
+    return texts(labels)
 
 
 def label_text(name: object, text: str) -> str:
@@ -246,8 +256,8 @@ def band_keys(
     keys: list[Key] = []
     if groups is not None:
         name = naming.of_variable(groups.name)
-        for text, color in zip(texts(labels), groups.colors, strict=True):
-            keys.append((Line("median", [], [], color, 0.3), label_text(name, text)))
+        for text, color in zip(_short(labels), groups.colors, strict=True):
+            keys.append((Line("median", [], [], color, 0.3), f"{name}: {literal(text)}"))
     color = MAIN if groups is None else MUTED
     keys.append((Line("median", [], [], color, 0.14), median))
     for i, name in reversed(list(enumerate(names))):

@@ -19,8 +19,8 @@ from ..marginals.circular import TURN, arc_stretches
 from ..wording import read
 from .scene import ALERT, MAIN, MUTED, SECOND, Caption, Shape
 
-#: Notes that describe a shape. The others are reasons for doubt.
-_HARMLESS = {"constant", "multimodal", "point mass", "wraps"}
+#: Notes that describe a shape, or say why there is no pd. The others are reasons for doubt.
+_HARMLESS = {"constant", "multimodal", "one-sided prior", "point mass", "wraps"}
 #: Colour, marker and whether it is hollow: each decision can be told apart in greyscale.
 DECISION_LOOKS: dict[str, tuple[str, Shape, bool]] = {
     "reject": (SECOND, "diamond", False),
@@ -35,6 +35,7 @@ class Estimate(Row):
     """A row that reads its widest level, with what only a figure needs."""
 
     shows_pd: bool = False  # One note speaks only of pd.
+    shows_notes: bool = True
 
     @property
     def key(self) -> str:
@@ -72,7 +73,8 @@ class Estimate(Row):
 
     @property
     def note_text(self) -> str:
-        return ", ".join(note for note in self.notes if self.shows_pd or note != "one-sided prior")
+        notes = self.notes if self.shows_notes else []
+        return ", ".join(note for note in notes if self.shows_pd or note != "one-sided prior")
 
     @property
     def note_color(self) -> str:

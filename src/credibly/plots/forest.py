@@ -14,6 +14,8 @@ from ..inputs.containers import as_trace
 from ..inputs.labels import as_names
 from ..inputs.options import DEFAULT_PROB, Options, takes_options
 from ..inputs.types import Data, Kind, Levels, PerRow, Rope
+from ..marginals.kinds import KINDS
+from ..measures.interval import interval_kind
 from ..results.account import is_result
 from ..stats.fits import is_several
 from .columns import Column, flanked
@@ -69,7 +71,7 @@ def plot_forest(
         As in `summary`. The level is 0.95 by default. Several nest, and the widest is printed and
         decides.
     inner_prob : float or None, default 0.5
-        The level of the thick interval inside a single `ci_prob`.
+        The level of the thick interval inside a single `ci_prob`. A one-sided limit has none.
     log : bool, optional
         A log axis. By default, where every row is a ratio or was transformed by `np.exp`.
     xlabel : str, optional
@@ -115,7 +117,9 @@ def plot_forest(
     overall = [] if pooled is None else as_names(pooled)
     if not any(map(is_result, every.values())):
         prob = levels(keywords.get("ci_prob", DEFAULT_PROB), "ci_prob")
-        if inner_prob is not None and not prob.ndim and levels(inner_prob, "inner_prob") < prob:
+        nests = inner_prob is not None and not prob.ndim
+        nests &= ci_kind is None or not KINDS[interval_kind(ci_kind)].one_sided
+        if nests and levels(inner_prob, "inner_prob") < prob:
             prob = np.array([prob, inner_prob])
         keywords |= {"ci_prob": prob, "diagnostics": False}
         keywords |= with_overall(every, options, overall, prediction)

@@ -1,7 +1,6 @@
 """The fits behind a forest: their rows, and what only their draws can give."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -19,7 +18,7 @@ from ..stats.density import density_of
 from ..stats.fits import keywords_for_each, summarise_each, summarised
 from .entries import Entry, entries_of
 from .estimates import Estimate, curves_of, estimates_of
-from .studies import new_study
+from .studies import NEW_STUDY, new_study
 
 MOST_ROWS = 1000
 Prediction = str | Sequence[str] | None
@@ -115,8 +114,10 @@ class Fits:
                 like = next((e for e in own if e.names[0] == names[0]), own[0]).row
                 assert like is not None
                 found = new_study(self._fits[name], names, like, self._options(name, "prediction"))
-                (entry,) = entries_of(estimates_of(found, self._naming), self._naming)
-                added.append(replace(entry, role="prediction"))
+                (row,) = estimates_of(found, self._naming)
+                # Its draws repeat the fit's, so they would mislead the notes, which those rows have.
+                row.shows_notes, label = False, self._naming.of_variable(NEW_STUDY)
+                added.append(Entry(label, "prediction", row, (NEW_STUDY, NEW_STUDY)))
                 own.append(added[-1])
         return list(added[0].names)
 

@@ -75,11 +75,15 @@ def replayable(panel: Panel) -> Panel:
         return panel
     ticks = ticks_of(panel.x, panel.width, True)
     room = panel.width * np.diff(panel.x.share(ticks.positions)).min(initial=1.0)
-    every = math.ceil((widest(ticks.labels) + 0.5) / room)
-    foot = panel.y.at(-_FOR_A_LINE / 2)
-    y = replace(panel.y, limits=(panel.y.at(-_FOR_A_LINE), panel.y.limits[1]))
-    labels = list(zip(ticks.positions, ticks.labels, strict=True))[::every]
-    marks = [Texts("xticks", at, foot, [label], "center") for at, label in labels if label]
+    crowding = (widest(ticks.labels) + 0.5) / room
+    lines = 2 if crowding > 1 and panel.x.kind == "categories" else 1
+    y = replace(panel.y, limits=(panel.y.at(-_FOR_A_LINE * lines), panel.y.limits[1]))
+    labels = list(zip(ticks.positions, ticks.labels, strict=True))[:: math.ceil(crowding / lines)]
+    marks = [
+        Texts("xticks", at, panel.y.at(-_FOR_A_LINE * (0.5 + i % lines)), [label], "center")
+        for i, (at, label) in enumerate(labels)
+        if label
+    ]
     return replace(panel, x=replace(panel.x, kind="hidden"), y=y, marks=[*panel.marks, *marks])
 
 

@@ -22,13 +22,29 @@ from .intervals import INTERVAL_ROLES, axis_limits, interval_marks
 from .lettering import width_of
 from .priors import prior_line, prior_shapes
 from .render import Size, check_panel_count
-from .scene import FAINT, INK, MAIN, MUTED, Axis, Caption, Dash, Key, Line, Panel, Texts, box
+from .scene import (
+    FAINT,
+    INK,
+    MAIN,
+    MUTED,
+    Axis,
+    Caption,
+    Dash,
+    Key,
+    Line,
+    Panel,
+    Texts,
+    box,
+    padded,
+)
 from .shapes import SHAPE_ROLES, Density, raised, shape_marks, span_of, spikes_of, unit_of
 from .visuals import Visuals
 
 ROLES = (*SHAPE_ROLES, *INTERVAL_ROLES, "rope", "null", "threshold", "prior", "spike_label")
 #: Heights, where the density's peak is 1.
 _FLOOR, _INTERVAL, _CEILING, _LABEL, _HIGHEST_PRIOR = -0.17, -0.085, 1.06, 0.22, 2.0
+#: On each side, the axis grows by at most this share to show the prior.
+_FOR_THE_PRIOR = 0.5
 #: Less mass than this may lie off the axis unremarked.
 _NEGLIGIBLE = 0.01
 
@@ -142,14 +158,16 @@ def _panel(
     lines = {"threshold": row["threshold"], "null": row["null"] if shows_null else np.nan}
     # A null that nobody gave is drawn only if it falls among the values.
     wanted = [*band.flat, row["threshold"], row["null"] if null_given else np.nan]
-    wanted += [] if prior is None else list(span_of(prior))
-    low, high = limits = axis_limits([*span_of(shape), *interval.flat], wanted)
+    own = [*span_of(shape), *interval.flat]
+    if prior is not None and not row.quantity.period:
+        wanted += list(span_of(prior).clip(*padded(own, _FOR_THE_PRIOR)))
+    low, high = limits = axis_limits(own, wanted)
     whole = shape["bar_step"] >= 1 and row.digits.whole
     panel.x = Axis(limits, "whole" if whole else "numbers")
 
     unit, ceiling, behind = 1.0 if constant else unit_of(shape), _CEILING, []
     if prior is not None:
-        line = prior_line(prior, limits, unit)
+        line = prior_line(prior, limits, unit, row.quantity.period)
         line.y = np.minimum(line.y, _HIGHEST_PRIOR)
         ceiling, behind = ceiling * np.fmax.reduce(line.y, initial=1.0), [line]
     for ends in band.clip(low, high):

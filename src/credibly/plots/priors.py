@@ -56,13 +56,17 @@ def prior_shapes(
     return matched
 
 
-def prior_line(shape: Density, limits: tuple[float, float], unit: float) -> Line:
+def prior_line(shape: Density, limits: tuple[float, float], unit: float, period: float) -> Line:
     """In heights of `unit`. Counts are steps, and a point mass stands as high as its share."""
     step, known = float(shape["bar_step"]), shape["mass"] > 0
     x, y = np.empty((2, 0))
     if step > 0:
         x = (shape["value"][known, None] + [-step / 2, step / 2]).ravel()
         y = shape["mass"][known].repeat(2) / step / unit
+    elif period and not np.isnan(shape["x"][0]):
+        x = np.linspace(*limits, _POINTS)
+        turned = shape["x"][0] + (x - shape["x"][0]) % period
+        y = np.interp(turned, shape["x"], shape["density"], right=0.0) / unit
     elif not np.isnan(shape["x"][0]):
         x = np.linspace(max(limits[0], shape["x"][0]), min(limits[1], shape["x"][-1]), _POINTS)
         y = np.interp(x, shape["x"], shape["density"], np.nan, np.nan) / unit
