@@ -1,40 +1,75 @@
-"""A forest of 200 rows beside ArviZ's, and one posterior panel: python benchmarks/figures.py"""
+"""Each figure beside its ArviZ counterpart: python benchmarks/figures.py [backend ...]"""
 
 import io
+import sys
+import warnings
 
-import arviz as az
+import arviz_plots as azp
 import matplotlib.pyplot as plt
 import numpy as np
-from inputs import autocorrelated, seconds, trace
-from scipy import stats
+import xarray as xr
+from inputs import autocorrelated, seconds
 
 import credibly as cr
 
 
-def drawn(plot, saved):
-    plot()
-    if saved:
-        plt.gcf().savefig(io.BytesIO(), format="png", dpi=100)
-    plt.close("all")
+def regression(rows=200):
+    """A trace with `rows` effects and observations."""
+    x, obs = np.linspace(-3, 3, rows), {"obs": np.arange(rows)}
+    draws = xr.DataArray(autocorrelated((4, 1000, rows)) + x, obs, ("chain", "draw", "obs"))
+    groups = {
+        "posterior": xr.Dataset({"theta": draws}),
+        "prior": xr.Dataset({"theta": 3 * draws[:1]}),
+        "posterior_predictive": xr.Dataset({"y": draws}),
+        "observed_data": xr.Dataset({"y": ("obs", x + np.sin(9 * x))}, obs),
+        "constant_data": xr.Dataset({"x": ("obs", x)}, obs),
+    }
+    return xr.DataTree.from_dict(groups)
+
+
+def pairs():
+    """What is drawn; then our plot and ArviZ's, each with its keywords."""
+    one, twelve, twenty = ({"coords": {"obs": list(range(count))}} for count in (1, 12, 20))
+    return [
+        ("posterior, 1 panel", cr.plot_posterior, one, azp.plot_dist, one),
+        ("posterior, 12 panels", cr.plot_posterior, twelve, azp.plot_dist, twelve),
+        (
+            "with priors",
+            cr.plot_posterior,
+            twelve | {"prior": True},
+            azp.plot_prior_posterior,
+            twelve,
+        ),
+        ("ROPE curve, 12 panels", cr.plot_rope_curve, twelve, azp.plot_dist, twelve),
+        ("forest, 200 rows", cr.plot_forest, {}, azp.plot_forest, {"combined": True}),
+        ("half-eyes, 20 rows", cr.plot_forest, twenty | {"density": True}, azp.plot_ridge, twenty),
+        ("curve, 200 points", cr.plot_curve, {"x": "x", "observed": "y"}, azp.plot_lm, {}),
+        ("predictive, 200 points", cr.plot_predictive, {"x": "x"}, azp.plot_ppc_interval, {}),
+        ("coverage", cr.plot_coverage, {}, azp.plot_ppc_pit, {"coverage": True}),
+    ]
+
+
+def drawn(plot, data, keywords, backend):
+    figure = plot(data, **keywords, backend=backend).viz["figure"].item()
+    if backend == "matplotlib":
+        figure.savefig(io.BytesIO(), format="png", dpi=100)
+        plt.close("all")
 
 
 def main():
     plt.switch_backend("Agg")
-    tree = trace(autocorrelated((4, 1000, 200)) + np.linspace(-3, 3, 200))
-    data = az.from_datatree(tree) if az.__version__.startswith("0.") else tree
-    one = tree["posterior"]["theta"][..., 0]
-    plots = {
-        "az.plot_forest, 200 rows": lambda: az.plot_forest(data, combined=True),
-        "cr.plot_forest, 200 rows": lambda: cr.plot_forest(data),
-        "cr.plot_forest, 200 rows with a ROPE": lambda: cr.plot_forest(data, rope=(-0.1, 0.1)),
-        "cr.plot_posterior, 4,000 draws": lambda: cr.plot_posterior(one, rope=(-0.1, 0.1)),
-        "cr.plot_posterior, Beta(16, 6)": lambda: cr.plot_posterior(stats.beta(16, 6)),
-    }
-    print(f"ArviZ {az.__version__}, matplotlib\n")
-    print("| call | built, s | built and saved as PNG, s |\n|---|---|---|")
-    for name, plot in plots.items():
-        times = [seconds(lambda p=plot, s=saved: drawn(p, s)) for saved in (False, True)]
-        print(f"| {name} | {times[0]:.3f} | {times[1]:.3f} |")
+    warnings.simplefilter("ignore")
+    data = regression()
+    for backend in sys.argv[1:] or ["matplotlib"]:
+        saved = "built and saved as PNG" if backend == "matplotlib" else "built"
+        print(f"\narviz-plots {azp.__version__}, {backend}, {saved}\n")
+        print("| figure | credibly, s | ArviZ, s | ArviZ's call |\n|---|---|---|---|")
+        for name, ours, our_keywords, theirs, their_keywords in pairs():
+            times = [
+                seconds(lambda p=plot, k=keywords, b=backend: drawn(p, data, k, b))
+                for plot, keywords in ((ours, our_keywords), (theirs, their_keywords))
+            ]
+            print(f"| {name} | {times[0]:.3f} | {times[1]:.3f} | `{theirs.__name__}` |", flush=True)
 
 
 if __name__ == "__main__":

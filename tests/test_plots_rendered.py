@@ -54,7 +54,8 @@ def awkward(rng):
 
 @pytest.mark.parametrize("style", ["default", "arviz-variat"])
 @pytest.mark.parametrize(
-    "kind", ["posterior", "forest", "curve", "predictive", "coverage", "comparison"]
+    "kind",
+    ["posterior", "forest", "meta", "rope", "curve", "predictive", "coverage", "comparison"],
 )
 def test_no_text_overlaps_or_is_cut_off(kind, style, rng, forecasts, monkeypatch):  # noqa: F811
     noise = rng.normal(size=2000)
@@ -66,9 +67,20 @@ def test_no_text_overlaps_or_is_cut_off(kind, style, rng, forecasts, monkeypatch
     }
     usual = {"rope": (-0.1, 0.1), "ci_kind": "hdr"}
     plot = {
-        "posterior": lambda: cr.plot_posterior(data, threshold=0.5, **usual),
+        "posterior": lambda: cr.plot_posterior(data, threshold=0.5, prior=data, **usual),
         "forest": lambda: cr.plot_forest({"one": data, "other": data}, threshold=0.5, **usual),
-        "curve": lambda: cr.plot_rope_curve(data, **usual),
+        "meta": lambda: cr.plot_forest(
+            {"mu": noise, "theta": labelled(rng.normal(size=(1, 2000, 3)))},
+            observed=[1, 2, 3],
+            se=[1, 1, 2],
+            pooled="mu",
+            transform=np.exp,
+            density=True,
+            group_rows=True,
+            sections={"All the studies that were found": "theta"},
+        ),
+        "rope": lambda: cr.plot_rope_curve(data, **usual),
+        "curve": lambda: cr.plot_curve(forecasts[0], by="region", group="predictions"),
         "predictive": lambda: cr.plot_predictive(forecasts[0]),
         "coverage": lambda: cr.plot_coverage(forecasts[0], by="date"),
         "comparison": lambda: cr.plot_comparison(cr.beta_binomial(26, 40)),

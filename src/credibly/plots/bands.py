@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from arviz_base.labels import Labeller
+from arviz_base.labels import BaseLabeller
 
 from ..display.names import Naming, literal, marked
 from ..display.numbers import brief
@@ -179,7 +179,7 @@ class Bands:
             self.panels[0].captions.append(Caption(text, MUTED))
 
     def finish(
-        self, facets: Facets, naming: Naming, labeller: Labeller | None, y_label: str
+        self, facets: Facets, naming: Naming, labeller: BaseLabeller | None, y_label: str
     ) -> list[Panel]:
         """Give the panels their names, and axes that hold all their marks."""
         spread, source = self.spread, self.spread.source

@@ -39,7 +39,7 @@ class Groups:
     """Within a panel, the marks of each group have a colour. `name` is a dim or a coord."""
 
     name: str
-    labels: Sequence[Hashable]
+    labels: np.ndarray
     colors: Sequence[str]
 
 

@@ -1,7 +1,7 @@
 """The coverage of predictive intervals, against the coverage that the model expects."""
 
 from collections.abc import Mapping, Sequence
-from typing import Unpack
+from typing import Unpack, cast
 
 import numpy as np
 from arviz_plots import PlotCollection
@@ -11,7 +11,7 @@ from ..display.numbers import interval_name, level
 from ..display.row import Row
 from ..inputs.bambi import Model
 from ..inputs.options import DEFAULT_PROB, Options, takes_options
-from ..inputs.types import Data, Kind, Levels
+from ..inputs.types import Data, Kind, Levels, Result
 from ..marginals.kinds import KINDS
 from ..prediction.coverage import predictive_coverage
 from ..prediction.outcomes import TRAINING
@@ -88,16 +88,17 @@ def plot_coverage(
     arviz_plots.PlotCollection
         With the dim `panel`.
     """
+    found = cast(Result, data)
     if not is_result(data):
         prob = prob if prob is not None else LEVELS if by is None else DEFAULT_PROB
-        data = predictive_coverage(data, prob, kind, by, observed, loo, model, **options)
-    elif read_account(data).kind != "predictive_coverage":
+        found = predictive_coverage(data, prob, kind, by, observed, loo, model, **options)
+    elif read_account(found).kind != "predictive_coverage":
         raise TypeError("Of ready results, this takes that of `predictive_coverage`.")
     elif (
         options or loo or kind != "eti" or any(given is not None for given in (prob, by, observed))
     ):
         raise TypeError("This coverage is finished. Give the options to `predictive_coverage`.")
-    naming, records = Naming(labels, math=math), read(data)
+    naming, records = Naming(labels, math=math), read(found)
     kind, outcomes = records.details["ci_kind"], records.details["outcomes"]
     source = OUTCOME_NAMES[outcomes] + (" (optimistic)" if outcomes == TRAINING else "")
     rows = Row.all_of(records, Naming())

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from typing import Literal, Unpack
 
 import numpy as np
-from arviz_base.labels import Labeller
+from arviz_base.labels import BaseLabeller
 from arviz_plots import PlotCollection
 
 from ..display.names import Naming
@@ -42,7 +42,7 @@ def plot_curve(
     prob: Levels | None = None,
     kind: Kind = "eti",
     labels: Mapping[str, str] | None = None,
-    labeller: Labeller | None = None,
+    labeller: BaseLabeller | None = None,
     math: bool = False,
     plot_collection: PlotCollection | None = None,
     visuals: Visuals | None = None,
@@ -99,7 +99,7 @@ def plot_curve(
     shared = canvas.takes(options)
     if "draw" in as_names(options.get("sample_dims") or ()):
         # `combine_plots` is told of the curve's dim in this way, so as not to give it panels.
-        shared["dim"] = [dim for dim in as_names(shared["dim"]) if dim in ("chain", "draw")]
+        shared["dim"] = tuple(dim for dim in as_names(shared["dim"]) if dim in ("chain", "draw"))
     trace = as_trace(data)
     if "posterior" not in groups_of(trace):
         shared = predictive_options(trace, shared)

@@ -51,9 +51,9 @@ class Facets:
                 name = f"{node_name(source.name)}_{name}"
             dims[dim] = name
         self._variables[node_name(source.name)] = xr.Variable(tuple(dims.values()), draws.data)
-        for name, coord in source.dataset.coords.variables.items():
-            if name not in dims and coord.ndim and set(coord.dims) <= set(source.dims):
-                self.attach(source, name, coord)
+        for key, coord in source.dataset.coords.variables.items():
+            if key not in dims and coord.ndim and set(coord.dims) <= set(source.dims):
+                self.attach(source, key, coord)
 
     def attach(self, source: Source, name: Hashable, values: xr.Variable) -> None:
         """Add a coord along a variable's dims."""
@@ -82,7 +82,8 @@ def facets_of_rows(
     """
     facets = Facets(selection)
     chains = max(source.shape[0] if "chain" in source.dims else 1 for source in selection)
-    found, rows = [], []
+    found: list[Facet] = []
+    rows: list[bool] = []
     for source in selection:
         dims = sorted(source.dims, key=lambda dim: dim == "chain")
         found += facets.of(source, dims, headings[source.name])

@@ -1,10 +1,10 @@
 """A row for each parameter: nested intervals, its ROPE, and the estimates in print."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
-from arviz_base.labels import Labeller
+from arviz_base.labels import BaseLabeller
 from arviz_plots import PlotCollection
 
 from ..display.names import Naming, literal, marked
@@ -51,7 +51,7 @@ def plot_forest(
     pooled: str | Sequence[str] | None = None,
     prediction: str | tuple[str, str] | None = None,
     labels: Mapping[str, str] | None = None,
-    labeller: Labeller | None = None,
+    labeller: BaseLabeller | None = None,
     math: bool = False,
     visuals: Visuals | None = None,
     backend: str | None = None,
@@ -109,17 +109,16 @@ def plot_forest(
     """
     if se is not None and observed is None:
         raise ValueError("`se` holds the standard errors of `observed`. Give both.")
-    every = data if is_several(data) else {"": data}
-    every = {name: as_trace(fit) for name, fit in every.items()}  # type: ignore[union-attr]
+    several = cast(Mapping[str, Data], data if is_several(data) else {"": data})
+    every = {name: as_trace(fit) for name, fit in several.items()}
     given = {"ci_prob": ci_prob, "ci_kind": ci_kind, "null": null, "threshold": threshold}
     keywords: dict[str, Any] = {k: v for k, v in (given | {"rope": rope}).items() if v is not None}
     keywords |= dict(options)
     overall = [] if pooled is None else as_names(pooled)
     if not any(map(is_result, every.values())):
         prob = levels(keywords.get("ci_prob", DEFAULT_PROB), "ci_prob")
-        nests = inner_prob is not None and not prob.ndim
-        nests &= ci_kind is None or not KINDS[interval_kind(ci_kind)].one_sided
-        if nests and levels(inner_prob, "inner_prob") < prob:
+        nests = not prob.ndim and (ci_kind is None or not KINDS[interval_kind(ci_kind)].one_sided)
+        if nests and inner_prob is not None and levels(inner_prob, "inner_prob") < prob:
             prob = np.array([prob, inner_prob])
         keywords |= {"ci_prob": prob, "diagnostics": False}
         keywords |= with_overall(every, options, overall, prediction)

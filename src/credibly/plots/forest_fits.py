@@ -115,7 +115,7 @@ class Fits:
                 assert like is not None
                 found = new_study(self._fits[name], names, like, self._options(name, "prediction"))
                 (row,) = estimates_of(found, self._naming)
-                # Its draws repeat the fit's, so they would mislead the notes, which those rows have.
+                # Each draw of the fit is used many times, which would mislead the notes.
                 row.shows_notes, label = False, self._naming.of_variable(NEW_STUDY)
                 added.append(Entry(label, "prediction", row, (NEW_STUDY, NEW_STUDY)))
                 own.append(added[-1])

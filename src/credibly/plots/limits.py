@@ -12,12 +12,13 @@ from ..engine.joint import Joint
 from ..inputs.options import Options
 from ..inputs.source import Selection, Source
 from ..inputs.types import Data
-from ..marginals.envelope import envelope
+from ..questions.band import band
 from ..stats.summary import summary
 from ..wording import read
 from .estimates import trouble_captions
 from .scene import ALERT, Caption
 
+_POINT = "point on the curve"
 _DOUBTS = ("missing draws", "not converged", "few draws")
 
 
@@ -77,7 +78,7 @@ class Limits:
         sizes = np.array([0 if self.alike(rows) else len(rows) for rows in sets])
         for size in np.unique(sizes[sizes > 0]):
             which = np.flatnonzero(sizes == size)
-            rows = np.array([sets[i] for i in which])
+            rows = np.array([sets[i] for i in which.tolist()])
 
             def labelled(values: np.ndarray, count: int = len(which)) -> xr.DataArray:
                 return xr.DataArray(values.reshape(count, -1), dims=("set", "draw"))
@@ -99,28 +100,30 @@ class Limits:
         """Limits that hold all the sets' rows at once; and whether the draws are too few."""
         table, count = self.pooled(sets), len(self.probs)
         sets = [rows[:1] if self.alike(rows) else rows for rows in sets]
-        rows, treatment = np.concatenate(sets), self.source.treatment
-        draws, weights = self._draws[rows].T, self._weights(rows)
-        if weights is not None and not np.allclose(weights, weights[0]):
-            raise ValueError("A simultaneous band needs one weight for each joint draw.")
-        order = np.arange(len(draws)) if treatment.order is None else treatment.order
-        chains = treatment.chains if self.source.from_mcmc else ()
-        complete = ~np.isnan(draws[order]).any(axis=1)
-        if not complete.all():
-            if not treatment.skipna or not complete.any():
-                raise ValueError(
-                    "A simultaneous band needs whole curves, and some draws are NaN. With "
-                    "skipna=True, those curves are left out."
-                )
-            parts = np.split(complete, np.cumsum(chains)[:-1])
-            order, chains = (
-                order[complete],
-                tuple(int(p.sum()) for p in parts if chains and p.any()),
-            )
-        found = envelope(
-            draws[order], self.probs, chains, None if weights is None else weights[0, order]
+        rows, source = np.concatenate(sets), self.source
+        dims = source.sample_dims or ("draw",)
+        shape = [len(rows), *(source.dataset.sizes[dim] for dim in source.sample_dims[:-1]), -1]
+        coords = {
+            name: (own.dims, own.values)
+            for name, own in source.dataset.coords.variables.items()
+            if name in ("chain", "draw") and own.ndim and set(own.dims) <= set(source.sample_dims)
+        }
+
+        def labelled(values: np.ndarray) -> xr.DataArray:
+            return xr.DataArray(values.reshape(shape), coords, (_POINT, *dims), source.name)
+
+        weights = self._weights(rows)
+        found = band(
+            labelled(self._draws[rows]),
+            _POINT,
+            self.probs,
+            dim=dims,
+            weights=None if weights is None else labelled(weights),
+            skipna=source.treatment.skipna,
+            chained=source.from_mcmc,
         )
-        starts = np.cumsum([0, *map(len, sets[:-1])])
-        table[:, :count] = np.minimum.reduceat(found.limits[..., 0], starts)
-        table[:, count:-1] = np.maximum.reduceat(found.limits[..., 1], starts)
-        return table, bool(found.too_few.any())
+        records = read(found)
+        own, starts = self._table(records), np.cumsum([0, *map(len, sets[:-1])])
+        table[:, :count] = np.minimum.reduceat(own[:, :count], starts)
+        table[:, count:-1] = np.maximum.reduceat(own[:, count:-1], starts)
+        return table, any("few draws" in notes for notes in records.notes)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal, Unpack
 
 import numpy as np
-from arviz_base.labels import Labeller
+from arviz_base.labels import BaseLabeller
 from arviz_plots import PlotCollection
 
 from ..display.names import Naming
@@ -47,7 +47,7 @@ def plot_predictive(
     history: Observed | bool = False,
     model: Model = None,
     labels: Mapping[str, str] | None = None,
-    labeller: Labeller | None = None,
+    labeller: BaseLabeller | None = None,
     math: bool = False,
     plot_collection: PlotCollection | None = None,
     visuals: Visuals | None = None,

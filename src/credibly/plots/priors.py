@@ -38,10 +38,11 @@ def prior_shapes(
             own: Options = {"var_names": [source.name], "transform": source.treatment.transform}
             if source.quantity.period:
                 own["circular"] = {str(source.name): source.quantity.period}
-            twin = select(prior, skipna=True, **own)
+            own["skipna"] = True
+            twin = select(prior, **own)
             coords = options.get("coords") or {}
             if shared := {k: v for k, v in coords.items() if k in twin.sources[0].dims}:
-                twin = select(prior, skipna=True, **own | {"coords": shared})
+                twin = select(prior, **own | Options(coords=shared))
             shapes = curves_of(density_of(twin, 0.95, "eti", quiet=True))
             found |= {str(shape["parameter"]): shape for shape in shapes}
     matched = [found.get(row.text("parameter"), found.get(row.text("variable"))) for row in rows]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Unpack
 
 import numpy as np
-from arviz_base.labels import Labeller
+from arviz_base.labels import BaseLabeller
 from arviz_plots import PlotCollection
 
 from ..display.names import Naming
@@ -41,7 +41,7 @@ def plot_rope_curve(
     rope: Rope | None = None,
     *,
     labels: Mapping[str, str] | None = None,
-    labeller: Labeller | None = None,
+    labeller: BaseLabeller | None = None,
     math: bool = False,
     plot_collection: PlotCollection | None = None,
     visuals: Visuals | None = None,

@@ -98,7 +98,7 @@ class Plotly(Dialect):
         if axis.kind == "hidden":
             return look | {"visible": False, "fixedrange": True}
         if ticks.bins and axis.kind != "whole":
-            return look | {"nticks": ticks.bins + 1, "exponentformat": "e"}
+            return look | {"nticks": max(ticks.bins, 3), "exponentformat": "e"}
         return look | {"tickvals": ticks.positions, "ticktext": list(map(_html, ticks.labels))}
 
     def finish(self, figure: Any, sheet: Sheet, targets: list[Any]) -> Any:
