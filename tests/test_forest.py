@@ -209,3 +209,14 @@ def test_divergences_are_counted_on_every_figure(meta):
         assert "3 divergences in 2,000 draws" in words(plot(trace, **NONE))
     assert "3 divergences in 2,000 draws" in words(cr.plot_coverage(trace, **NONE))
     assert words(cr.plot_forest(trace, **NONE), panel="forest") == ["3 divergences in 2,000 draws"]
+
+
+def test_an_event_is_drawn_as_its_probability():
+    event = {"won": np.arange(2000) % 10 < 3}
+    figure = cr.plot_posterior(event, **NONE)
+    assert words(figure) == ["P(true) = 0.300"]
+    tops = [drawn(figure, role)[0]["y_top"].max() for role in ("bars", "shaded")]
+    assert tops == pytest.approx([0.7, 0.3])
+    forest = cr.plot_forest(event, **NONE)
+    assert words(forest, "p_true", "estimates") == ["0.300"]
+    assert drawn(forest, "probability", "forest")[0]["x"] == pytest.approx(0.3)

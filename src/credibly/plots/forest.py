@@ -193,6 +193,7 @@ def _figures(lines: Sequence[Entry], first: Estimate) -> list[Column]:
         Column("study", seen, studies),
         Column("estimate", "Median", cells(lambda row: row.shown("median")), "right"),
         Column("limits", first.interval_name, cells(Estimate.interval)),
+        Column("p_true", "Probability", cells(lambda r: r.shown("p_true", "probability")), "right"),
         Column("p_greater", above, cells(lambda r: r.shown("p_greater", "probability")), "right"),
         Column("p_rope", "In ROPE", cells(lambda row: row.percent(row["p_rope"])), "right"),
         Column("decision", "Decision", cells(lambda row: row.text("decision"))),

@@ -41,7 +41,7 @@ Look = tuple[str, Shape, bool]
 def values_of(lines: Sequence[Entry]) -> np.ndarray:
     """The estimates and limits that are drawn."""
     rows = [line.row for line in lines if line.row]
-    own = [np.append(row.stretches(row.nested[0]), row["median"]) for row in rows]
+    own = [np.append(row.stretches(row.nested[0]), [row["median"], row["p_true"]]) for row in rows]
     return np.concatenate([*own, *(line.study for line in lines if line.study)])
 
 
@@ -69,7 +69,9 @@ def forest_panel(
         if line.shape is not None and row.available and "constant" not in row.notes:
             marks = shape_marks(line.shape, row.stretches(row.nested[0]), look[0])
             panel.marks += [raised(mark, DENSITY_HEIGHT, height) for mark in marks]
-        if line.role != "interval" and (mark := _overall(line.role, row, height, look[0])):
+        if row.has("p_true"):
+            panel.marks.append(Points("probability", row["p_true"], height, look[0], "cross"))
+        elif line.role != "interval" and (mark := _overall(line.role, row, height, look[0])):
             panel.marks.append(mark)
         else:
             alike.setdefault(look, []).append((row, height))
@@ -159,6 +161,7 @@ def _keys(rows: Sequence[Estimate], marks: Sequence[Mark], ink: str) -> list[Key
     words = {
         "prediction": f"prediction, {widest}",
         "observed": f"observed{confidence}",
+        "probability": "probability",
         "rope": "ROPE",
         "threshold": "threshold",
     }

@@ -147,6 +147,13 @@ def _panel(
     panel = Panel(
         row.panel_name, Axis((0, 1), "hidden"), Axis((0, 1), "hidden"), width, height, [], row.title
     )
+    if row.has("p_true"):
+        panel.x, panel.y.limits = Axis((-0.6, 1.6), "categories", "", ["false", "true"]), (0, 1)
+        shares = {"value": np.arange(2), "mass": np.array([1 - row["p_true"], row["p_true"]])}
+        bars = shape_marks(shares | {"bar_step": 1.0}, np.array([[1.0, 1.0]]))
+        panel.marks = [raised(mark, shares["mass"].max()) for mark in bars]
+        panel.captions = [_stated(row, "true", "p_true"), *row.note_captions]
+        return panel
     if not row.available:
         panel.x.kind, panel.x.categories = "categories", [""]
         panel.captions = [Caption("no estimate"), *row.note_captions]
@@ -201,19 +208,21 @@ def _panel(
     return panel
 
 
-def _captions(row: Estimate, shape: Density) -> list[Caption]:
-    def stated(side: str, value: float, column: str) -> Caption:
-        chance = row.shown(column, "probability")
-        relation = f"{chance[0]} {chance[1:]}" if chance[0] in "<>" else f"= {chance}"
-        return Caption(f"P({side} {given(value)}) {relation}")
+def _stated(row: Estimate, event: str, column: str) -> Caption:
+    chance = row.shown(column, "probability")
+    relation = f"{chance[0]} {chance[1:]}" if chance[0] in "<>" else f"= {chance}"
+    return Caption(f"P({event}) {relation}")
 
+
+def _captions(row: Estimate, shape: Density) -> list[Caption]:
     captions = [Caption(f"median {row.shown('median')}, {row.interval_name} {row.interval()}")]
     if "constant" in row.notes:
         captions = [Caption(f"always {row.shown('median')}")]
     if row.shows_pd and row.has("pd"):
-        captions.append(stated("below" if row["pd_side"] < 0 else "above", row["null"], "pd"))
+        side = "below" if row["pd_side"] < 0 else "above"
+        captions.append(_stated(row, f"{side} {given(row['null'])}", "pd"))
     if row.has("threshold"):
-        captions.append(stated("above", row["threshold"], "p_greater"))
+        captions.append(_stated(row, f"above {given(row['threshold'])}", "p_greater"))
     if row.rope:
         sides = {"below": "p_below_rope", "in": "p_rope", "above": "p_above_rope"}
         for side, end in zip(("below", "above"), row.rope, strict=True):
