@@ -367,3 +367,32 @@ def test_a_band_says_when_the_draws_are_too_few(rng):
     for output in (words(found), text(cr.table(found))):
         assert "The draws are too few for this band" in output
     assert "too few" not in words(cr.band(labelled(rng.normal(size=(2, 1000, 30)))))
+
+
+def printed(figure, panel, role):
+    drawn = figure.viz[role].sel(panel=panel).item()
+    return [own["string"] for own in drawn]
+
+
+def test_a_league_table_is_in_order_of_rank(tied):
+    north = tied.sel(region="N", drop=True)
+    ranks = stats.rankdata(-flat(north), axis=1)[:, ::-1]
+    for data in (north, cr.rank(north)):
+        figure = cr.plot_ranks(data, backend="none", top=4)
+        assert printed(figure, "labels", "label") == ["x[e]", "x[d]", "x[c]", "x[b]"]
+        firsts = [f"{share:.3f}" for share in (ranks == 1).mean(axis=0)[:4]]
+        assert printed(figure, "estimates", "first") == firsts
+    bars = figure.viz["bars"].sel(panel="ranks").item()[0]
+    heights = (bars["y_top"] - bars["y_bottom"])[1::4]
+    shares = np.clip(1 - np.abs(ranks[:, :1] - np.arange(1, 6)), 0, 1).mean(axis=0)
+    np.testing.assert_allclose(heights / heights.sum(), shares)
+    figure = cr.plot_ranks(tied, "arm", False, top=1, backend="none", dim="draw")
+    assert printed(figure, "labels", "label") == ["x[N, a]"] * 4 + ["x[S, a]"] * 4
+    with pytest.raises(TypeError, match="from the other end"):
+        cr.plot_ranks(cr.rank(north), higher=False)
+
+
+@pytest.mark.parametrize("backend", ["matplotlib", "bokeh", "plotly"])
+def test_a_league_table_on_each_backend(test, backend):
+    figure = cr.plot_ranks(test, backend=backend)
+    assert len(figure.viz["bars"].sel(panel="ranks").item()) == 3

@@ -6,7 +6,6 @@ from numbers import Integral
 from typing import Any, Unpack
 
 import numpy as np
-import xarray as xr
 from arviz_plots import PlotCollection
 
 from ..display.names import Naming
@@ -55,8 +54,8 @@ def plot_ranks(
 ) -> PlotCollection:
     """A league table: arms in order of mean rank, each with the probability of every rank.
 
-    Beside the bars stand the median rank, its equal-tailed interval, and the probability of being
-    first alone.
+    Beside the bars stand the median rank, its equal-tailed interval, and the probability of rank 1,
+    which leaves out ties for first place.
 
     Parameters
     ----------
@@ -105,25 +104,29 @@ def plot_ranks(
             f"This league table would have {count:,} rows, and it can have {MOST_ROWS}. Show the "
             "leading arms with `top=20`, or fewer contests with `coords`."
         )
-    edges, shares = _distributions(selection, found, len(rows) // len(contests))
+    edges = _edges(selection, [row for own in contests for row in own], len(rows) // len(contests))
+    shares = _shares(selection, edges, found.sizes.get("chain", 1))
     panels, keys = _league(contests, edges, shares, naming)
     panels[1].captions = trouble_captions(rows[0].records.troubles)
     return render(panels, backend, keys=keys, col_wrap=3, figsize=figsize)
 
 
-def _distributions(
-    selection: Selection, found: xr.Dataset, arms: int
-) -> tuple[np.ndarray, Columns]:
-    """The edges of the bars; and, in the summary's order, each row's bars and chance of first."""
+def _edges(selection: Selection, shown: Sequence[Estimate], arms: int) -> np.ndarray:
+    """Of the bars. With many arms, the axis ends where the rows that are shown do."""
 
     def worst(marginal: Marginal) -> Columns:
         return {"rank": marginal.extent()[:, 1]}
 
     # Some of the arms that these were ranked among may have been left out since.
     ranks = np.asarray(map_rows(selection, worst, quiet=True)["rank"])
-    arms = int(np.ceil(np.fmax.reduce(ranks, initial=arms)))
-    step = -(-arms // _MOST_BARS)
-    edges = np.append(np.arange(0, arms, step), arms) + 0.5
+    last = np.fmax.reduce(ranks, initial=arms)
+    reach = np.fmax.reduce([1.5 * row.limits()[1] for row in shown], initial=_MOST_BARS)
+    last = int(np.ceil(min(last, reach)))
+    return np.append(np.arange(0, last, -(-last // _MOST_BARS)), last) + 0.5
+
+
+def _shares(selection: Selection, edges: np.ndarray, chains: int) -> Columns:
+    """Each row's bars and its probability of rank 1, in the order of the summary."""
 
     def statistic(marginal: Marginal) -> Columns:
         def below(edge: float) -> np.ndarray:
@@ -134,9 +137,8 @@ def _distributions(
         return {"bars": np.diff(np.stack(list(map(below, edges)), axis=1)), "first": below(1.25)}
 
     shares = {name: np.asarray(v) for name, v in map_rows(selection, statistic, quiet=True).items()}
-    chains = found.sizes.get("chain", 1)
     order = [s.start + np.arange(s.size).reshape(chains, -1).T.ravel() for s in selection]
-    return edges, {name: values[np.concatenate(order)] for name, values in shares.items()}
+    return {name: values[np.concatenate(order)] for name, values in shares.items()}
 
 
 def _league(
@@ -166,11 +168,12 @@ def _league(
     right = [
         Column("estimate", "Median", [row.shown("median") for row in rows], "right"),
         Column("limits", interval, [row.interval() for row in rows]),
-        Column("first", "P(first)", first, "right"),
+        Column("first", "P(rank 1)", first, "right"),
         notes_column(rows),
     ]
+    each = "rank" if (step := round(edges[1] - edges[0])) == 1 else f"{step} ranks"
     keys: list[Key] = [
-        (Area("key", [], [], [], MAIN, _BAR_ALPHA), "probability of each rank"),
+        (Area("key", [], [], [], MAIN, _BAR_ALPHA), f"probability of each {each}"),
         (Points("key", [], [], INK), "median"),
         (Line("key", [], [], INK), interval),
     ]
