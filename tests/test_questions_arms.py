@@ -371,7 +371,7 @@ def test_a_band_says_when_the_draws_are_too_few(rng):
 
 def printed(figure, panel, role):
     drawn = figure.viz[role].sel(panel=panel).item()
-    return [own["string"] for own in drawn]
+    return [text for own in drawn for text in own["string"]]
 
 
 def test_a_league_table_is_in_order_of_rank(tied):
@@ -396,3 +396,11 @@ def test_a_league_table_is_in_order_of_rank(tied):
 def test_a_league_table_on_each_backend(test, backend):
     figure = cr.plot_ranks(test, backend=backend)
     assert len(figure.viz["bars"].sel(panel="ranks").item()) == 3
+
+
+def test_arms_with_no_events_under_a_vague_prior():
+    """Half of Gamma(0.001) lies below the least float. Equal arms must still share equally."""
+    model = cr.gamma_poisson([0, 0, 0, 9], [10, 10, 10, 11], (0.001, 0.001))
+    found = cr.best(model, higher=False).values
+    np.testing.assert_allclose(found[:, 0], [1 / 3, 1 / 3, 1 / 3, 0], atol=1e-7)
+    np.testing.assert_allclose(found[:, 3], [2, 2, 2, 4], atol=1e-4)

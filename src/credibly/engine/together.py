@@ -58,7 +58,7 @@ class Together:
         shape = tuple(self.sources[0].dataset.sizes[dim] for dim in self.kept)
         most = max(STRETCH_VALUES * len(self.rows) // (self.joint.count * self.members), 1)
         for chain in range(len(self.rows)):
-            own = {"chain": slice(chain, chain + 1)} if self.joint.chains_apart else {}
+            own: Place = {"chain": slice(chain, chain + 1)} if self.joint.chains_apart else {}
             for index, start, stop in spans(shape, most):
                 draws = self.draws({**own, **dict(zip(self.kept, index, strict=False))})
                 yield from ((chain, cell, draws[:, cell - start]) for cell in range(start, stop))

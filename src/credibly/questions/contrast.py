@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,9 @@ MOST_CONTRAST_BYTES = 4 << 30
 MOST_CONTRASTS = 1_000_000
 
 #: A weight for each label, by label or in their order.
-Coefficients = Mapping[Any, float] | pd.Series | xr.DataArray | Sequence[float] | np.ndarray
+Coefficients: TypeAlias = (
+    Mapping[Any, float] | pd.Series | xr.DataArray | Sequence[float] | np.ndarray
+)
 
 
 class _Comparison(NamedTuple):

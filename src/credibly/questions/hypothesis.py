@@ -1,5 +1,6 @@
 """The probability of a claim about several parameters."""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -208,7 +209,7 @@ class _Asking:
 
     def _unconverged(self, tree: Node, text: str) -> np.ndarray:
         """Whether any parameter that an answer rests on has failed to converge."""
-        sizes = {"chain": self.chains}
+        sizes: dict[Hashable, int] = {"chain": self.chains}
         sizes |= {d: s.dataset.sizes[d] for d, s in self.after.owners(tree, text).items()}
         stuck = np.zeros(tuple(sizes.values()), bool)
         for variable, at in {

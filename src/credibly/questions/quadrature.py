@@ -16,8 +16,8 @@ from ..marginals.continuous import Continuous
 from ..marginals.discrete import tabulate
 from ..marginals.forms import of_law
 
-MOST_WORK = 50_000_000
-_TAIL = 1e-13
+MOST_WORK, _MOST_ROUNDS = 50_000_000, 2000
+_TAIL, _NARROWEST = 1e-13, 1e-280
 _TOLERANCE, _ROUNDING = 1e-8, 1e-13
 _BATCH_VALUES = 1 << 19
 
@@ -112,7 +112,7 @@ def exact_standings(group: Together, higher: bool, margin: float) -> np.ndarray:
         batch = max(_BATCH_VALUES // (totals[0].size * len(_NODES)), 1)
         work = 0
         while len(pending):
-            work += len(pending) * totals[0].size
+            work += max(len(pending) * totals[0].size, MOST_WORK // _MOST_ROUNDS)
             if work > MOST_WORK:
                 raise ValueError(
                     f"These {totals[0].size:,} distributions spread over too many different "
@@ -175,10 +175,15 @@ class _Contest:
         grain = np.spacing(np.abs(x).max(axis=1) + self._margin * (reached is not None))
         steepest = (own[..., -1] - own[..., 0]).max(axis=(0, 1))
         allowed += np.where(width > 0, 4 * steepest * grain / width, 0)
-        divisible = np.where(width > 0, width > 4 * grain, (stop - start)[:, 0] > 1e-9)
+        divisible = width > np.maximum(4 * grain, _NARROWEST)
+        divisible = np.where(width > 0, divisible, (stop - start)[:, 0] > 1e-9)
         rough = (error > allowed) & divisible
+        # Mass that floats cannot tell apart, as at the pole of Gamma(0.001), is a tie.
+        crowded = own[:, :, ~divisible]
+        own[:, :, ~divisible] = crowded[..., :1] * (1 - _NODES) + crowded[..., -1:] * _NODES
 
-        own, top = own[:, :, ~rough], top[:, :, ~rough]
+        own = own[:, :, ~rough]
+        top = own.prod(axis=1, keepdims=True)
         rise = (own - own[..., :1]) @ _RISE
         totals[0] += _integral(_others(own), rise)
         if reached is not None:

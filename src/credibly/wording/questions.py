@@ -1,6 +1,7 @@
 """The best arm and bands. Hypotheses have a file of their own."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 import xarray as xr
@@ -18,10 +19,12 @@ from .hypotheses import HYPOTHESIS
 #: A paragraph names so many rows at most.
 _MOST_NAMED = 5
 
+R = TypeVar("R", bound=Row)
 
-def by_contest(rows: Sequence[Row], over: Sequence[str]) -> list[list[Row]]:
+
+def by_contest(rows: Sequence[R], over: Sequence[str]) -> list[list[R]]:
     """The rows that were judged together."""
-    found: dict[object, list[Row]] = {}
+    found: dict[object, list[R]] = {}
     for row in rows:
         labels = row.records.cells.get(row.text("parameter"), ({}, {}))[0]
         others = tuple(text for dim, text in labels.items() if dim not in over)
