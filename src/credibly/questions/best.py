@@ -67,7 +67,7 @@ def best(
     >>> import credibly as cr
     >>> test = cr.beta_binomial([30, 40], [100, 100])
     >>> cr.best(test).sel(statistic="p_best").values.round(4).tolist()
-    [0.07, 0.93]
+    [0.0702, 0.9298]
     """
     if not isinstance(margin, Real) or not 0 <= float(margin) < np.inf:
         raise ValueError(f"`margin` is a distance from the best, 0 or more; got {margin!r}.")
