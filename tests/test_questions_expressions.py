@@ -142,6 +142,8 @@ def test_long_expressions(pair):
         ("abs(mu)", np.nan, "hdi"),
         ("mu ** 2", np.nan, "hdi"),
         ("max(effect)", np.nan, "hdi"),
+        ("max(effect) - min(effect)", np.nan, "hdi"),
+        ("max(effect) - mu", 0, "hdi"),
         ("sum(effect > 0)", np.nan, "hdi"),
     ],
 )

@@ -58,7 +58,8 @@ def derive(
     evaluator = Evaluator(selection, rng)
     variables: dict[Hashable, xr.Variable] = {}
     quantities: dict[Hashable, Quantity] = {}
-    taken = {name for s in selection for name in (*s.dataset.dims, *s.dataset.coords)}
+    datasets = {id(source.dataset): source.dataset for source in selection}.values()
+    taken = {name for dataset in datasets for name in (*dataset.dims, *dataset.coords)}
     for name, (text, tree) in trees.items():
         if name in taken or name in evaluator.joint.sizes:
             raise ValueError(f"{name!r} is a dim or coord of the data. Choose another name.")

@@ -72,6 +72,8 @@ def _of_chain(node: Node, parts: list[Quantity]) -> Quantity:
     signs = ("", *node.operators)
     if not varying:
         return Quantity(null=null)
+    if "-" in signs and _against_own_extreme(node):
+        return _NO_NULL
     if "-" in signs or "+" in signs:
         subtracts = "-" in signs and node.parts[0].references
         return Quantity(
@@ -90,6 +92,14 @@ def _of_chain(node: Node, parts: list[Quantity]) -> Quantity:
                 null = null if i in varying else float(OPERATORS[signs[i] or "*"](null, part.null))
         return Quantity(null=null if np.isfinite(null) else np.nan, ratio=True)
     return Quantity(null=null + 0.0, ratio=ratio)
+
+
+def _against_own_extreme(node: Node) -> bool:
+    """max(x) - min(x) and x[a] - max(x) cannot cross 0."""
+    if not any(part.kind in ("max", "min") for part in node.parts):
+        return False
+    names = [{n.reference.variable for n in p.references} for p in node.parts if p.references]
+    return len(names) > 1 and bool(set.intersection(*names))
 
 
 def _shape(node: Node) -> list[object]:

@@ -36,8 +36,8 @@ def with_events(data: xr.Dataset, account: Account) -> xr.Dataset:
 
 def without_meaning(records: Records) -> list[str]:
     """The columns that no row has a use for."""
-    forms = {records.quantity(name).form for name in set(records.values("variable", absent=""))}
-    if "p_true" in records and forms == {EVENT}:
+    variables = records.values("variable", absent="")
+    if "p_true" in records and all(records.quantity(name).form == EVENT for name in variables):
         return ["median", "interval", "pd", "mcse_lower", "mcse_upper"]
     return ["pd"] if "null" in records and np.isnan(records.values("null")).all() else []
 
