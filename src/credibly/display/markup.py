@@ -22,6 +22,7 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "∞": r"$\infty$",
     "∪": r"$\cup$",
     "–": "--",
+    "²": r"\textsuperscript{2}",
     BREAK: r"\allowbreak{}",
 }
 #: Commands that the default font encoding lacks.

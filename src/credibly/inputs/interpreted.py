@@ -147,7 +147,7 @@ def _averaged(rows: _Rows, by: list[str]) -> _Rows:
 
 def over_grid(draws: xr.DataArray, grid: pd.DataFrame, term: str | None = None) -> xr.DataArray:
     """Give each column that varies a dim; or, if the rows are no full grid, a coord along `row`."""
-    columns = {name: np.asarray(values) for name, values in grid.items()}
+    columns = {name: _as_labels(values) for name, values in grid.items()}
     if clash := columns.keys() & {*draws.dims, draws.name, _ROW}:
         raise ValueError(
             f"The predictor {clash.pop()!r} has a name that the draws need. Rename it."
@@ -164,6 +164,13 @@ def over_grid(draws: xr.DataArray, grid: pd.DataFrame, term: str | None = None) 
     values = draws.values[:, :, order].reshape(*draws.shape[:2], *shape, *draws.shape[3:])
     dims = ["chain", "draw", *levels, *draws.dims[3:]]
     return xr.DataArray(values, {**draws.coords, **levels}, dims, draws.name)
+
+
+def _as_labels(column: pd.Series) -> np.ndarray:
+    """An age of 30 is labelled 30, and not 30.0."""
+    values = np.asarray(column)
+    whole = values.dtype.kind == "f" and ((values % 1 == 0) & (abs(values) < 2**53)).all()
+    return values.astype(int) if whole else values
 
 
 def _describe(variable: xr.Variable, quantity: Quantity) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 
 from ..display.names import Naming, literal
-from ..display.numbers import fixed
+from ..display.numbers import RowDigits, fixed
 from ..display.row import Row
 from ..display.words import counted
 from ..inputs import bambi
@@ -99,10 +99,7 @@ def fit_rows(fits: Mapping[str, Fitted], kind: str) -> tuple[list[ExtraRow], lis
         for factor, count in fit.groups.items():
             rows.setdefault(f"Groups ({literal(factor)})", {})[name] = f"{count}"
     shares = {name: own for name, fit in fits.items() if (own := fit.r_squared(kind))}
-    rows["R²"] = {
-        name: f"{row.digits.number(row['median'])} {row.digits.interval(row.limits())}"
-        for name, row in shares.items()
-    }
+    rows["R²"] = {name: _with_interval(own) for name, own in shares.items()}
     groups = (
         ", with the groups' effects in the means" if any(fits[n].groups for n in shares) else ""
     )
@@ -126,6 +123,12 @@ def fit_rows(fits: Mapping[str, Fitted], kind: str) -> tuple[list[ExtraRow], lis
         if cells
     ]
     return found, notes, [*cautions, *_doubts(elpds)]
+
+
+def _with_interval(share: Row) -> str:
+    median, limits = share["median"], share.limits()
+    digits = RowDigits(median, limits, marks=(0, 1), decimals=3)
+    return f"{digits.limit(median)} {digits.interval(limits)}"
 
 
 def _with_error(value: float, error: float) -> str:

@@ -62,7 +62,7 @@ class Table:
         return _WRITERS[format](self._cells(format))
 
     def to_latex(self) -> str:
-        """A booktabs table or, past 40 rows, a longtable."""
+        """A booktabs table or, past 40 lines, a longtable."""
         return self.render("latex")
 
     def to_markdown(self) -> str:
