@@ -1,5 +1,6 @@
 """Bambi's models in words, its predictions, and the results of `interpret`."""
 
+import arviz_stats
 import bambi as bmb
 import numpy as np
 import pytest
@@ -73,6 +74,19 @@ def test_predictions_of_the_training_data_need_the_model(linear):
         cr.predictive_coverage(
             trace, model=bmb.Model("y ~ age + sex", DATA.assign(y=DATA["y"] + 1))
         )
+
+
+def test_leaving_out_uses_the_weights_of_arviz(linear):
+    model, trace = linear
+    trace = model.predict(trace, kind="response", inplace=False, random_seed=1)
+    model.compute_log_likelihood(trace)
+    loo = arviz_stats.loo(trace, pointwise=True)
+    weighted = cr.predictive_coverage(trace, 0.5, observed=DATA, weights=np.exp(loo.log_weights))
+    found = cr.predictive_coverage(trace, 0.5, model=model, loo=True)
+    np.testing.assert_allclose(found["y"], weighted["y"], rtol=1e-6)
+    trace["log_likelihood"]["y"].values[...] *= 2
+    with pytest.raises(ValueError, match="not that of the model's training data"):
+        cr.predictive_coverage(trace, model=model, loo=True)
 
 
 def test_predictions_of_new_data_never_meet_the_training_outcomes(linear):

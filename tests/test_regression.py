@@ -103,7 +103,7 @@ def test_the_fit_is_always_that_to_the_training_data(nested):
         .loc["R²"]
         .equals(expected.loc["R²"])
     )
-    with pytest.warns(cr.CrediblyWarning, match="not of the training data"):
+    with pytest.warns(cr.CrediblyWarning, match="No ELPD is given"):
         found = cells(model.compute_log_likelihood(trace, new, inplace=False), model)
     assert "ELPD (SE)" not in found.index
     assert "R²" not in cells(trace).index

@@ -22,9 +22,12 @@ from ..measures.interval import interval_kind, limits_of, mass_within
 from ..measures.rope import DECISIONS, decide
 from ..messages import unknown, warn
 from ..results.account import account_of
-from ..results.labelling import along_statistic, relabel
+from ..results.labelling import relabel
+from ..stats.goodness import OTHER_LIKELIHOOD, of_training_data
 from ..stats.reweighting import relative_efficiency, smoothed, trusted_k
 from .outcomes import LEFT_OUT, TRAINING, Judged, covariate, with_outcomes
+
+_STATISTICS = ("observed", "expected", "se", "n")
 
 
 @takes_options
@@ -70,7 +73,7 @@ def predictive_coverage(
     prob, kind = levels(prob), interval_kind(kind, "kind")
     judged = with_outcomes(data, observed, options, model)
     if loo:
-        judged = _left_out(data, judged)
+        judged = _left_out(data, judged, model)
 
     def statistic(marginal: Marginal, outcome: np.ndarray) -> Columns:
         limits = limits_of(marginal, prob, kind)
@@ -87,15 +90,20 @@ def predictive_coverage(
         enough=1 if loo else least_draws(prob),
         block_values=LIGHT_BLOCK,
     )
-    terms = relabel(judged.selection, found["terms"], {"statistic": range(4)}, prob=prob)
+    terms = relabel(judged.selection, found["terms"], {"statistic": _STATISTICS}, prob=prob)
     results = {}
-    whence = {"group": judged.options.get("group"), "model": model if observed is None else None}
+    group, checked = judged.options.get("group"), model if observed is None else None
+    every = terms.to_dataset() if isinstance(terms, xr.DataArray) else terms
+    labels = every.coords.to_dataset()
     for source in judged.selection:
-        own = terms if isinstance(terms, xr.DataArray) else terms[source.name]
-        totals = _totals(own, source, by, partial(covariate, data, source, **whence))
-        hits, held, spread, n = (totals.isel(statistic=i, drop=True) for i in range(4))
-        columns = {"observed": hits / n, "expected": held / n, "se": spread**0.5 / n, "n": n}
-        results[source.name] = along_statistic(columns)
+        # Taking a variable out of `every` would cost time for each of the others.
+        own = labels.assign({source.name: every.variables[source.name]})[source.name]
+        find = partial(covariate, data, source, group=group, model=checked)
+        totals = _totals(own, source, by, find)
+        hits, held, spread, n = np.moveaxis(totals.data, -1, 0)
+        with np.errstate(invalid="ignore"):
+            figures = np.stack([hits / n, held / n, spread**0.5 / n, n], axis=-1)
+        results[source.name] = totals.copy(data=figures)
     account = account_of(
         judged.selection, "predictive_coverage", ci_kind=kind, outcomes=judged.kind
     )
@@ -126,7 +134,7 @@ def _grouper(by: xr.DataArray, terms: xr.DataArray, source: Source) -> tuple[Has
     return by.name or "group", matched(by, source.dataset, source.whole, "`by`", partial=True)
 
 
-def _left_out(data: Data, judged: Judged) -> Judged:
+def _left_out(data: Data, judged: Judged, model: Model) -> Judged:
     if judged.kind != TRAINING or judged.options.get("weights") is not None:
         raise ValueError("`loo=True` corrects the coverage of training data, without `weights`.")
     log_likelihood, weights = group_of(data, "log_likelihood"), {}
@@ -135,6 +143,10 @@ def _left_out(data: Data, judged: Judged) -> Judged:
     for source in judged.selection:
         if source.name not in log_likelihood:
             raise unknown("variable in `log_likelihood`:", source.name, log_likelihood)
+        if model is not None and not of_training_data(
+            log_likelihood[source.name], group_of(data, "posterior"), model
+        ):
+            raise ValueError(OTHER_LIKELIHOOD)
         weights[source.name], k = smoothed(-log_likelihood[source.name], source.sample_dims, r_eff)
         limit = trusted_k(sum(source.treatment.chains))
         if doubtful := int((k > limit).sum()):

@@ -162,7 +162,7 @@ def _labelled(source: Source, given: Any, keyword: str) -> xr.DataArray:
     if isinstance(given, pd.DataFrame) and [own.name for own in given.axes] == dims[::-1]:
         given = given.T
     if np.ma.isMaskedArray(given):
-        given = given.astype(float if given.dtype.kind in "biuf" else object).filled(np.nan)
+        given = np.ma.filled(given.astype(float if given.dtype.kind in "biuf" else object), np.nan)
     values = (
         given.to_numpy(na_value=np.nan) if is_pandas and pd.isna(given).any(axis=None) else given
     )

@@ -22,8 +22,8 @@ _DRAWS, _CHANCE = 400, 1e-6
 def check_training(selection: Selection, model: bambi.Model) -> None:
     trace = selection.trace
     stored = group_of(trace, "observed_data")
-    for source in (source for source in selection if source.name in stored):
-        for dim in set(source.dims) & set(stored[source.name].dims):
+    for source in (source for source in selection if source.name in stored.variables):
+        for dim in set(source.dims) & set(stored.variables[source.name].dims):
             own, theirs = index_of(source.whole, dim), index_of(stored, dim)
             labelled = dim in stored.xindexes and dim in source.whole.xindexes
             if len(own) != len(theirs) or (labelled and not _same_labels(own, theirs)):

@@ -8,7 +8,6 @@ import numpy as np
 import xarray as xr
 
 from ..inputs import bambi
-from ..messages import warn
 
 #: The variance of an outcome about its mean, which is the family's main parameter.
 _VARIANCES: dict[str, Callable[..., xr.DataArray]] = {
@@ -23,7 +22,10 @@ _VARIANCES: dict[str, Callable[..., xr.DataArray]] = {
     "t": lambda mu, sigma, nu: (sigma**2 * nu / (nu - 2)).where(nu > 2),
     "wald": lambda mu, lam: mu**3 / lam,
 }
-_PARTLY_SEEN = ("is_censored", "is_constrained", "is_truncated", "is_weighted")
+OTHER_LIKELIHOOD = (
+    "The trace's `log_likelihood` is not that of the model's training data. Run "
+    "model.compute_log_likelihood(trace)."
+)
 
 
 def r_squared(model: bambi.Model, posterior: xr.Dataset) -> xr.DataArray | None:
@@ -33,8 +35,8 @@ def r_squared(model: bambi.Model, posterior: xr.Dataset) -> xr.DataArray | None:
     """
     from arviz_stats.base import array_stats
 
-    variance, response = _VARIANCES.get(model.family.name), bambi.response_of(model)
-    if variance is None or any(getattr(response, name) for name in _PARTLY_SEEN):
+    variance = _VARIANCES.get(model.family.name)
+    if variance is None or _partly_seen(model):
         return None
     parts, blocks = bambi.modelled(model) | bambi.auxiliary(model), []
     for block in bambi.fitted(model, posterior):
@@ -79,19 +81,17 @@ def elpd(posterior: xr.Dataset, log_likelihood: xr.DataArray) -> Elpd:
     return Elpd(found.elpd_i.values.ravel(), float(found.se), doubtful, found.good_k)
 
 
-def of_training_data(
-    log_likelihood: xr.DataArray, size: int | None, posterior: xr.Dataset, model: bambi.Model
-) -> bool:
-    """Bambi's `compute_log_likelihood(data=new)` leaves that of other data in the trace."""
-    ours = log_likelihood.sizes.get(bambi.OBSERVATION, size) == size or size is None
-    if ours and model is not None and bambi.predicted_elsewhere(model, posterior):
-        few = {"chain": [0], "draw": slice(3)}
-        ours = bambi.agree(
-            log_likelihood.isel(few), bambi.log_likelihood(model, posterior.isel(few))
-        )
-    if not ours:
-        warn(
-            "The trace's `log_likelihood` is not of the training data, so no ELPD is given. Run "
-            "model.compute_log_likelihood(trace) again."
-        )
-    return ours
+def of_training_data(pointwise: xr.DataArray, posterior: xr.Dataset, model: bambi.Model) -> bool:
+    """Whether a stored log-likelihood is the model's own.
+
+    Bambi stores that of new data in the same place, and PyMC's function misreads the intercept.
+    """
+    if _partly_seen(model):  # Bambi cannot compute all of these again.
+        return not bambi.predicted_elsewhere(model, posterior)
+    few = {"chain": [0], "draw": slice(3)}
+    return bambi.agree(pointwise.isel(few), bambi.log_likelihood(model, posterior.isel(few)))
+
+
+def _partly_seen(model: bambi.Model) -> bool:
+    kinds = ("is_censored", "is_constrained", "is_truncated", "is_weighted")
+    return any(getattr(bambi.response_of(model), kind) for kind in kinds)

@@ -16,6 +16,7 @@ from ..inputs.containers import group_of, groups_of
 from ..inputs.labels import subset
 from ..inputs.options import DEFAULT_PROB, SummaryOptions
 from ..inputs.reserved import DRAW_WEIGHT
+from ..messages import warn
 from ..stats import goodness
 from ..stats.summary import summary
 from ..wording import read
@@ -87,7 +88,12 @@ class Fitted:
         if posterior is None or stored is None or len(stored) != 1:
             return None
         (pointwise,) = stored.values()
-        if not goodness.of_training_data(pointwise, self.observations, posterior, self.model):
+        size = pointwise.sizes.get(bambi.OBSERVATION, self.observations)
+        if size != self.observations or (
+            self.model is not None
+            and not goodness.of_training_data(pointwise, posterior, self.model)
+        ):
+            warn(f"No ELPD is given. {goodness.OTHER_LIKELIHOOD}")
             return None
         return goodness.elpd(posterior, pointwise)
 
@@ -104,7 +110,7 @@ def fit_rows(fits: Mapping[str, Fitted], kind: str) -> tuple[list[ExtraRow], lis
         ", with the groups' effects in the means" if any(fits[n].groups for n in shares) else ""
     )
     notes = [_R2.format(groups=groups, interval=r.records.interval_name()) for r in shares.values()]
-    elpds = {name: own for name, fit in fits.items() if (own := fit.elpd())}
+    elpds = {name: elpd for name, fit in fits.items() if (elpd := fit.elpd())}
     rows["ELPD (SE)"] = {
         name: _with_error(own.pointwise.sum(), own.error) for name, own in elpds.items()
     }
@@ -127,8 +133,8 @@ def fit_rows(fits: Mapping[str, Fitted], kind: str) -> tuple[list[ExtraRow], lis
 
 def _with_interval(share: Row) -> str:
     median, limits = share["median"], share.limits()
-    digits = RowDigits(median, limits, marks=(0, 1), decimals=3)
-    return f"{digits.limit(median)} {digits.interval(limits)}"
+    digits = RowDigits(median, limits, decimals=3)
+    return f"{digits.number(median)} {digits.interval(limits)}"
 
 
 def _with_error(value: float, error: float) -> str:

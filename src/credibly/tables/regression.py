@@ -73,7 +73,7 @@ def regression_table(
     """
     look: Any = {name: own for name, own in keywords.items() if name in Look.__annotations__}
     options: Any = {name: own for name, own in keywords.items() if name not in look}
-    traces = dict(fits) if is_several(fits) else {"": fits}  # type: ignore[arg-type]
+    traces = fits if isinstance(fits, dict) and is_several(fits) else {"": fits}
     if any(map(is_result, traces.values())):
         raise TypeError("`regression_table` needs the fits, not their summaries. Use `table`.")
     traces = {name: as_trace(trace) for name, trace in traces.items()}
@@ -207,13 +207,13 @@ def _summary(
     labels, variables = result["parameter"].values, result["variable"].values.tolist()
     named = {name for own in sections.values() for name in own}
     shown = [not named or a in named or b in named for a, b in zip(labels, variables, strict=True)]
-    shown &= ~np.isin(labels, _repeated_correlations(result))
+    kept = np.array(shown) & ~np.isin(labels, _repeated_correlations(result))
     # A scale cannot cross a null of 0, so its pd is no finding.
     entries = read_account(result).variables
     positive = [roles[name].positive and not entries[name].quantity.scale for name in variables]
     bounded = xr.DataArray(positive, dims="parameter") & (result["null"] <= 0)
     supported = result.coords.get("null_in_support", True) & ~bounded
-    return result.assign_coords(null_in_support=supported.variable).isel(parameter=shown)
+    return result.assign_coords(null_in_support=supported.variable).isel(parameter=kept)
 
 
 def _repeated_correlations(result: xr.Dataset) -> list[str]:
