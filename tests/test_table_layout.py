@@ -134,7 +134,7 @@ def test_any_console_can_print_a_table(monkeypatch):
 
 LONG = "a_name_that_goes_on_and_on_without_any_space_in_it" * 2
 PAGES = {
-    "letters": lambda trace: cr.table({"ą ę Þ đ «»": stats.norm()}),
+    "letters": lambda trace: cr.table({"ą ę Þ đ «» Ħħ Ŧŧ Ŀŀ ℝ ≦ a\u2011b\u202fc": stats.norm()}),
     "many columns": lambda trace: cr.table(trace, rope=(0, 1), ci_prob=[0.5, 0.8, 0.9, 0.99]),
     "many models": lambda trace: cr.table(dict.fromkeys("abcdefg", trace), extra_rows={"N": 8}),
     "long words": lambda trace: cr.table(

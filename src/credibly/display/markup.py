@@ -23,9 +23,21 @@ _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "∪": r"$\cup$",
     "–": "--",
     "²": r"\textsuperscript{2}",
+    "\u2011": r"\mbox{-}",
+    "\u202f": r"\,",
+    # No usual font encoding has these letters.
+    "Ħ": r"{\leavevmode\rlap{\raisebox{.55ex}{--}}H}",
+    "ħ": r"{\leavevmode\rlap{\raisebox{.65ex}{-}}h}",
+    "Ŧ": r"{\leavevmode\rlap{\kern.1em--}T}",
+    "ŧ": r"{\leavevmode\rlap{-}t}",
+    "Ŀ": r"L\llap{\textperiodcentered}",
+    "ŀ": r"l\textperiodcentered{}",
     BREAK: r"\allowbreak{}",
 }
 #: Commands that the default font encoding lacks.
+_IN_AMSSYMB = re.compile(
+    r"\\(mathbb|mathfrak|varnothing|therefore|[lg]eqq|lesssim|gtrsim|checkmark)\b"
+)
 _IN_T1 = re.compile(
     r"\\(k|DH|dh|TH|th|DJ|dj|NG|ng|guill?emot(left|right)|guilsingl(left|right)|quote?(dbl|singl)base)\b"
 )
@@ -60,7 +72,8 @@ def _latex_character(character: str) -> str:
 
 def packages_for(source: str) -> list[str]:
     """What the preamble needs for the letters in this LaTeX."""
-    return [r"\usepackage[T1]{fontenc}", r"\usepackage{lmodern}"] if _T1 in source else []
+    fonts = [r"\usepackage[T1]{fontenc}", r"\usepackage{lmodern}"] if _T1 in source else []
+    return fonts + ([r"\usepackage{amssymb}"] if _IN_AMSSYMB.search(source) else [])
 
 
 def printable(text: str) -> str:

@@ -25,7 +25,7 @@ from ..results.account import account_of
 from ..results.labelling import relabel
 from ..stats.goodness import OTHER_LIKELIHOOD, of_training_data
 from ..stats.reweighting import relative_efficiency, smoothed, trusted_k
-from .outcomes import LEFT_OUT, TRAINING, Judged, covariate, with_outcomes
+from .outcomes import LEFT_OUT, TRAINING, Judged, covariate, one_by_one, with_outcomes
 
 _STATISTICS = ("observed", "expected", "se", "n")
 
@@ -93,13 +93,10 @@ def predictive_coverage(
     terms = relabel(judged.selection, found["terms"], {"statistic": _STATISTICS}, prob=prob)
     results = {}
     group, checked = judged.options.get("group"), model if observed is None else None
-    every = terms.to_dataset() if isinstance(terms, xr.DataArray) else terms
-    labels = every.coords.to_dataset()
+    take = one_by_one(terms.to_dataset() if isinstance(terms, xr.DataArray) else terms)
     for source in judged.selection:
-        # Taking a variable out of `every` would cost time for each of the others.
-        own = labels.assign({source.name: every.variables[source.name]})[source.name]
         find = partial(covariate, data, source, group=group, model=checked)
-        totals = _totals(own, source, by, find)
+        totals = _totals(take(source.name), source, by, find)
         hits, held, spread, n = np.moveaxis(totals.data, -1, 0)
         with np.errstate(invalid="ignore"):
             figures = np.stack([hits / n, held / n, spread**0.5 / n, n], axis=-1)

@@ -1,6 +1,6 @@
 """Find the outcomes that predictions are to be judged by, and match them by label."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -97,12 +97,19 @@ def _per_row(selection: Selection, observed: Any, strict: bool) -> np.ndarray:
     if strict and not set(observed) & set(names):
         raise unknown("variable in `observed`:", next(iter(observed), ""), names)
     values = np.full(selection.size, np.nan)
+    take = one_by_one(observed) if isinstance(observed, xr.Dataset) else observed.__getitem__
     for source in selection:
         if source.name in observed:
-            own = _matched(source, observed[source.name])
+            own = _matched(source, take(source.name))
             transform = source.treatment.transform
             values[source.rows] = own if transform is None else transform(own.copy())
     return values
+
+
+def one_by_one(dataset: xr.Dataset) -> Callable[[Hashable], xr.DataArray]:
+    """`dataset[name]` without its cost, which grows with the number of other variables."""
+    labels = dataset.coords.to_dataset()
+    return lambda name: labels.assign({name: dataset.variables[name]})[name]
 
 
 def _matched(source: Source, given: Any) -> np.ndarray:
