@@ -11,7 +11,7 @@ from statsmodels.datasets import china_smoking
 
 import credibly as cr
 
-counts = china_smoking.load_pandas().data
+counts = china_smoking.load_pandas().data.rename({"Nanjng": "Nanjing"})
 log_odds_ratio = np.log(counts) @ [1, -1, -1, 1]
 error = np.sqrt((1 / counts).sum(axis=1))
 
@@ -23,7 +23,6 @@ with pm.Model(coords={"city": counts.index}) as model:
     pm.Normal("y", theta, error.to_numpy(), observed=log_odds_ratio, dims="city")
     trace = pm.sample(chains=2, cores=1, target_accept=0.99, random_seed=1, progressbar=False)
 
-ratios = {"mu": np.exp, "theta": np.exp}
 labels = {"mu": "Pooled odds ratio", "theta": "Odds ratio", "tau": "SD of the log odds ratios"}
 table = cr.regression_table(
     trace,
@@ -35,15 +34,20 @@ table = cr.regression_table(
 )
 table.save("table.tex")
 table.save("table.docx")
-forest = cr.plot_forest(trace, var_names=["theta", "mu"], transform=np.exp)
-cr.save_figure(forest, "figure.pdf")
-text = cr.report(
+forest = cr.plot_forest(
     trace,
-    model=model,
-    var_names="mu",
+    var_names=["theta", "mu"],
     transform=np.exp,
-    labels={"mu": "the pooled odds ratio"},
-    format="latex",
+    observed=log_odds_ratio,
+    se=error,
+    pooled="mu",
+    prediction=("mu", "tau"),
+    group_rows=True,
+    labels={"theta": "Cities", "mu": "Pooled"},
+    xlabel="Odds ratio",
 )
+cr.save_figure(forest, "figure.pdf")
+pooled = {"var_names": "mu", "transform": np.exp, "labels": {"mu": "the pooled odds ratio"}}
+text = cr.report(trace, model=model, format="latex", **pooled)
 Path("results.tex").write_text(text, "utf-8")
 print(table)
