@@ -165,6 +165,7 @@ def table(
 
     Examples
     --------
+    >>> import credibly as cr
     >>> from scipy.stats import norm
     >>> laws = {"age": norm(12.3, 0.5), "dose": norm(4, 1)}
     >>> shown = cr.table(laws, columns=["median", "interval"], extra_rows={"N": 944})
