@@ -3,6 +3,7 @@
 import io
 import sys
 import warnings
+from functools import partial
 
 import arviz_plots as azp
 import matplotlib.pyplot as plt
@@ -49,11 +50,11 @@ def pairs():
     ]
 
 
-def drawn(plot, data, keywords, backend):
+def drawn(plot, data, keywords, backend, saved=False):
     figure = plot(data, **keywords, backend=backend).viz["figure"].item()
-    if backend == "matplotlib":
+    if saved:
         figure.savefig(io.BytesIO(), format="png", dpi=100)
-        plt.close("all")
+    plt.close("all")
 
 
 def main():
@@ -61,15 +62,16 @@ def main():
     warnings.simplefilter("ignore")
     data = regression()
     for backend in sys.argv[1:] or ["matplotlib"]:
-        saved = "built and saved as PNG" if backend == "matplotlib" else "built"
-        print(f"\narviz-plots {azp.__version__}, {backend}, {saved}\n")
-        print("| figure | credibly, s | ArviZ, s | ArviZ's call |\n|---|---|---|---|")
-        for name, ours, our_keywords, theirs, their_keywords in pairs():
-            times = [
-                seconds(lambda p=plot, k=keywords, b=backend: drawn(p, data, k, b))
-                for plot, keywords in ((ours, our_keywords), (theirs, their_keywords))
-            ]
-            print(f"| {name} | {times[0]:.3f} | {times[1]:.3f} | `{theirs.__name__}` |", flush=True)
+        for saved in (False, True) if backend == "matplotlib" else (False,):
+            work = "built and saved as PNG" if saved else "built"
+            print(f"\narviz-plots {azp.__version__}, {backend}, {work}\n")
+            print("| figure | credibly, s | ArviZ, s | ArviZ's call |\n|---|---|---|---|")
+            for name, ours, our_keywords, theirs, their_keywords in pairs():
+                times = [
+                    seconds(partial(drawn, plot, data, keywords, backend, saved))
+                    for plot, keywords in ((ours, our_keywords), (theirs, their_keywords))
+                ]
+                print(f"| {name} | {times[0]:.3f} | {times[1]:.3f} | `{theirs.__name__}` |")
 
 
 if __name__ == "__main__":
