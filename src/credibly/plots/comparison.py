@@ -60,6 +60,13 @@ def plot_comparison(
     -------
     arviz_plots.PlotCollection
         With the panels "labels", "comparison" and "estimates".
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> figure = cr.plot_comparison(cr.beta_binomial(26, 40), backend="none")
+    >>> figure.get_viz("caption", panel="comparison")[0]["string"]
+    'only some intervals exclude 0.5'
     """
     if isinstance(data, xr.Dataset) and "approach" in data.dims:
         raise TypeError("A comparison holds no density. Give the arguments of `compare` instead.")

@@ -87,6 +87,14 @@ def plot_coverage(
     -------
     arviz_plots.PlotCollection
         With the dim `panel`.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> from arviz_base import load_arviz_data
+    >>> figure = cr.plot_coverage(load_arviz_data("centered_eight"), prob=0.95, backend="none")
+    >>> figure.get_viz("observed")[0]["x"]
+    array([1.])
     """
     found = cast(Result, data)
     if not is_result(data):

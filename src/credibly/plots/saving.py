@@ -33,6 +33,15 @@ def save_figure(
         a page that needs no network.
     dpi : float, optional
         For pixel formats. Left out, 300, or less where that would pass 60 megapixels.
+
+    Examples
+    --------
+    >>> import credibly as cr, pathlib, tempfile
+    >>> figure = cr.plot_posterior(cr.beta_binomial(26, 40), backend="matplotlib")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     cr.save_figure(figure, path := pathlib.Path(folder, "rate.pdf"))
+    ...     path.read_bytes()[:4]
+    b'%PDF'
     """
     if not hasattr(figure, "viz"):
         raise TypeError(f"Expected what a plot function returns, got {type(figure).__name__}.")
