@@ -280,3 +280,10 @@ def test_tables_with_weights_and_a_burn_in(rng, tmp_path):
 def test_an_event_shows_its_probability():
     page = cr.dashboard(cr.derive({"a": np.arange(1000.0)}, {"high": "a >= 750"}), serve=False)
     assert shown(page, "probability of high</small><b>(.*?)</b>") == ["0.250"]
+
+
+def test_one_chain_of_a_ratio(trace):
+    page = cr.dashboard(trace, (0.5, 2), var_names="mu", dim="draw", transform=np.exp, serve=False)
+    page.pickers["chain"].value = "2"
+    assert assert_the_call_reproduces(page, data=trace)["chain"] == 2
+    assert page.lower.start >= 0

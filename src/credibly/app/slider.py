@@ -146,8 +146,7 @@ class Slider(ReactiveHTML):
         """Let the track cover these values, in a hundred to a thousand round steps."""
         decimals = 2 - math.floor(math.log10(high - low))
         step = float(f"1e{-decimals}")
-        start, end = round(low - step, decimals), round(high + step, decimals)
-        self.param.update(start=start, end=end, step=step)
+        self.param.update(start=round(low, decimals), end=round(high, decimals), step=step)
 
 
 def text_of(value: float | None) -> str:

@@ -153,9 +153,12 @@ def _reach(data: Any, keywords: dict[str, Any], rope: list[float]) -> tuple[floa
     """How far the sliders run: over the posterior, and to what matters near it."""
     with warnings.catch_warnings(action="ignore", category=CrediblyWarning):
         found = summary(data, 0.99, "eti", diagnostics=False, **keywords).compute()
-    low, high, null = (float(found[name][0]) for name in ("ci_lower", "ci_upper", "null"))
-    finite = [end for end in sorted((low, high)) if abs(end) < 1e300] or [0.0]
+    low, high, null = (
+        found[name].values.flat[0].item() for name in ("ci_lower", "ci_upper", "null")
+    )
+    finite = [end for end in sorted((low, high)) if abs(end) < 1e306] or [0.0]
     low, high = finite[0], finite[-1]
     width = max(high - low, 1e-11 * abs(high), 1e-290) if high > low else abs(high) or 1.0
     near = [end for end in (null, *rope) if low - _NEAR * width <= end <= high + _NEAR * width]
-    return min([low, *near]) - width / 2, max([high, *near]) + width / 2
+    floor = 0.0 if null > 0 and min([low, *near]) >= 0 else -math.inf  # As of a ratio.
+    return max(min([low, *near]) - width / 2, floor), max([high, *near]) + width / 2

@@ -27,12 +27,13 @@ _NO_ROPE = "There is no verdict without a ROPE. Set both of its ends."
 STYLE = """
 .view { font: 14px/1.4 system-ui, sans-serif; color: #1f2933; display: grid; gap: 12px;
         grid-template-columns: minmax(0, 1fr); overflow-wrap: anywhere }
-.view > *, .figures > div { border: 1px solid #dde3e9; border-radius: 8px; padding: 10px 14px;
+.view > *, .card { border: 1px solid #dde3e9; border-radius: 8px; padding: 10px 14px;
                             background: white; margin: 0; box-sizing: border-box }
 .view > .figures { display: flex; flex-wrap: wrap; gap: 12px; border: 0; padding: 0;
                    background: none }
-.figures > div { flex: 1 1 95px; min-width: 0 }
-.figures > div:first-child { flex: 3 1 260px }
+.figures > * { flex: 1 1 240px; min-width: 0 }
+.figures > .shares { flex: 1 1 360px; display: flex; flex-wrap: wrap; gap: 8px }
+.shares > .card { flex: 1; padding: 10px; white-space: nowrap }
 .figures b { display: block; font-size: 20px; font-variant-numeric: tabular-nums }
 small { color: #52606d; font-size: 13px }
 .view > .verdict { border-left: 6px solid #7b8794 }
@@ -128,14 +129,14 @@ def _verdict(row: Estimate) -> str:
 def _cards(row: Estimate) -> str:
     def card(name: str, figure: str, more: str = "") -> str:
         below = f"<small>{escape(more)}</small>" if more else ""
-        return (
-            f"<div><small>{escape(plain(name))}</small><b>{escape(figure or '–')}</b>{below}</div>"
-        )
+        above = f"<small>{escape(plain(name))}</small>"
+        return f'<div class="card">{above}<b>{escape(figure or "–")}</b>{below}</div>'
 
     median = f"median {row.shown('median')}" if row.has("median") else ""
     cards = [card(f"{row.records.interval_name()} of {row.name}", row.interval(), median)]
     if row.has("p_true"):
         cards = [card(f"probability of {row.name}", row.shown("p_true", "probability"))]
     if row.rope:
-        cards += [card(f"{side} the ROPE", row.percent(row[name])) for side, name in _SIDES.items()]
+        shares = [card(f"{side} ROPE", row.percent(row[name])) for side, name in _SIDES.items()]
+        cards.append(f'<div class="shares">{"".join(shares)}</div>')
     return f'<div class="figures">{"".join(cards)}</div>'
