@@ -44,7 +44,7 @@ def r_squared(model: bambi.Model, posterior: xr.Dataset) -> xr.DataArray | None:
         given = {
             n: block.get(bambi.name_of(p), getattr(p, "prior", None)) for n, p in parts.items()
         }
-        mean = given[model.family.likelihood.parent].transpose("chain", "draw", ...)
+        mean = block[bambi.name_of(bambi.main_parameter(model))].transpose("chain", "draw", ...)
         residual = variance(**{name: xr.DataArray(own) for name, own in given.items()})
         residual = residual.broadcast_like(mean).mean(bambi.OBSERVATION, skipna=False)
         flat = residual.transpose("chain", "draw").values.ravel()

@@ -92,7 +92,8 @@ def _panels(cells: Cells) -> list[Cells]:
         if panels[-1] and _width(keys + panels[-1] + block) > _WIDEST:
             panels.append([])
         panels[-1] += block
-    parts, shown = [], set()
+    parts = []
+    shown: set[str] = set()
     for panel in panels:
         new = {column.span for column in panel} - shown
         shown |= new

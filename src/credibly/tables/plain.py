@@ -55,8 +55,8 @@ def as_text(cells: Cells) -> str:
     texts[0] = _indented(cells, texts[0], "  ")
     grid = [_aligned(c, plain(c.header), t) for c, t in zip(cells.columns, texts, strict=True)]
     spanning = [[(name, count) for name, _, count in cells.spans()], *cells.extra_lines()]
-    for line in spanning:  # Widens the columns, so that the second pass lines up.
-        _spread(line, grid)
+    for spans in spanning:  # Widens the columns, so that the second pass lines up.
+        _spread(spans, grid)
     top, *extra = (_spread(line, grid) for line in spanning)
     header, *body = ("  ".join(row) for row in zip(*grid, strict=True))
     width = _width(header)
