@@ -74,7 +74,7 @@ def test_a_saved_or_lazy_ratio_keeps_its_null(ratio, rng, tmp_path):
 def test_a_changed_result_is_refused(posterior, present, tmp_path):
     hdi, found = cr.hdi(posterior), cr.summary(posterior)
     changed = [np.exp(hdi), 100 * hdi["mu"], reopened(hdi + 1, tmp_path), found[["mean", "sd"]] * 2]
-    for result in [*changed, found.assign(median=np.exp(found["median"]))]:
+    for result in [*changed, found.assign(median=found["mean"])]:
         with pytest.raises(ValueError, match="changed after it was computed"):
             present(result)
     with pytest.raises(ValueError, match="different calls"):

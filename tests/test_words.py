@@ -238,8 +238,8 @@ def test_the_methods_describe_the_draws_that_were_used(fit):
 def test_the_methods_state_thinning(fit):
     thinned = as_trace(posterior=fit[0].isel(draw=slice(1, None, 5)), sample_stats=fit[1])
     assert (
-        "The results use 4 chains of 200 draws, thinned to one in 5. There were no divergences."
-        in methods(thinned)
+        "PyMC 9.9, by NUTS, after 500 tuning steps. The results use 4 chains of 200 draws, "
+        "thinned to one in 5. There were no divergences." in methods(thinned)
     )
     assert "thinned" not in methods(as_trace(posterior=fit[0], sample_stats=fit[1]))
 
@@ -456,3 +456,60 @@ def test_the_error_of_coverage():
         "For x, of 100 held-out outcomes, 64.0% lie inside their 80% predictive intervals, where "
         "the model expects 80.0% (standard error 4.0 points)."
     )
+
+
+@pytest.mark.parametrize("rope", [None, (-0.5, 0.5)])
+def test_opposite_findings_are_different_conclusions(rope):
+    fits = {"up": stats.norm(3), "higher": stats.norm(4), "down": stats.norm(-3)}
+    found = cr.sensitivity(fits, rope=rope)
+    assert words(found).endswith("The conclusion depends on the prior for x.")
+    assert words(found.sel(prior=["up", "higher"])).endswith(
+        "No conclusion differs between the priors."
+    )
+    assert "conclusion" not in words(found.sel(prior="up"))
+    assert "x (prior: up)" in words(found.sel(prior="up"))
+    assert words(cr.compare(fits["down"], cr.classical_estimate(3, 1))).endswith(
+        "The answers disagree in direction: above 0 for the z interval, and below it for the "
+        "credible interval."
+    )
+
+
+def test_an_approximate_method_is_called_one():
+    wald, _, exact = words(cr.classical_proportion(1, 10, 0.4, alternative="less")).split("\n\n")
+    assert wald == (
+        "The estimate is 0.10 (standard error 0.095). The two-sided 95% Wald confidence interval "
+        "is "
+        "[−0.09, 0.29]: this method covers the true value in about 95% of repeated samples, where "
+        "its normal approximation holds. By that approximation, if the true value were 0.4, data "
+        "this extreme would arise in less than 0.1% of repeated samples (one-sided p < 0.001)."
+    )
+    assert "approximation" not in exact
+
+
+def test_a_footnote_gives_the_null_of_every_row(trace):
+    text = printed(trace, var_names=["mu", "tau"], null={"mu": 0.5}, extra=["p_map"])
+    assert "above and below 0.5; none is given" in text
+    assert "density at the null (0 for tau; 0.5 for mu)" in text
+
+
+def test_a_models_own_distributions_say_which_they_are():
+    model = cr.beta_binomial(7, 30, (2, 5))
+    assert words(model.prior, null=0.5) == words(model, group="prior", null=0.5)
+    assert "taken as true, the count of successes in 20 new trials lies in it" in printed(
+        model.plug_in(20)
+    )
+    assert "posterior predictive median" in printed(model.predictive(20))
+    assert "Prior: the reference prior, proportional to 1 / variance." in cr.report(
+        cr.normal_inverse_gamma(1, 9, 2)
+    )
+    assert "Prior: flat on mu." in cr.report(cr.normal_known_variance(1, 9, 2))
+
+
+def test_a_selected_chain_or_contrast_is_named(posterior):
+    for call in (cr.summary, cr.hdi):
+        assert "mu (chain 1)" in words(call(posterior["mu"], dim="draw").sel(chain=1))
+        gap = cr.contrast(posterior["effect"], "site", "Boston").sel(contrast="Ōsaka - Boston")
+        assert cells(call(gap))["Parameter"] == "effect[Ōsaka - Boston]"
+    assert cr.hdi(gap).dims == ("ci_bound",)
+    with pytest.raises(ValueError, match="lost its level"):
+        cr.table(cr.hdi(posterior).drop_vars("ci_prob"))

@@ -36,9 +36,8 @@ def summary(options: Namespace) -> None:
         data, keywords = _hypotheses(options, data, keywords), {}
     if format == "tidy":
         if not options.hypothesis:
-            data = cr.summary(
-                data, **keywords | {"extra": with_measures(options.extra, columns or ())}
-            )
+            keywords["extra"] = with_measures(options.extra, columns or ())
+            data = cr.summary(data, **keywords)
         _write(options, tidy_csv(cr.tidy(data)))
         return
     keywords |= _given(options, "caption", "label", "note", "digits", "group_rows")
@@ -98,9 +97,10 @@ def dashboard(options: Namespace) -> None:
         raise ValueError("--rope-for needs a trace. For the binomial trial, use --rope.")
     if (reading := _reading(options)) and not options.files:
         raise ValueError(f"{spelt(next(iter(reading)))} needs a file of draws. Give one.")
-    data = cr.load(options.files, **reading) if options.rope_for or reading else None
+    data = cr.load(options.files, **reading) if options.rope_for else None
     cr.dashboard(
-        data if reading else options.files or None,
+        options.files or None,
+        **reading,
         **_question(options, data),
         serve=True,
         port=options.port,
@@ -156,10 +156,17 @@ def _analysis(options: Namespace) -> tuple[Any, dict[str, Any]]:
         keywords.setdefault("coords", {}).setdefault(dim, []).append(label)
     switches = (
         ("skipna", "skipna", True),
-        ("by_chain", "dim", "draw"),
         ("exp", "transform", np.exp),
     )
     keywords |= {name: value for option, name, value in switches if getattr(options, option)}
+    if options.by_chain:
+        # A table with a parameter called "draw" has its draws along "sample".
+        read = unpack(data, options.group)[0][0]
+        keywords["dim"] = "draw" if "draw" in getattr(read, "dims", ()) else "sample"
+        if "chain" not in getattr(read, "dims", ()):
+            raise ValueError(
+                "--by-chain needs chains of equal length. Select one with --coord chain."
+            )
     return data, keywords
 
 

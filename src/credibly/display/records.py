@@ -10,6 +10,7 @@ import xarray as xr
 
 from ..inputs.labels import index_of, row_labels, texts
 from ..inputs.quantity import Quantity
+from ..inputs.reserved import PLUG_IN
 from ..inputs.types import Result
 from ..marginals.kinds import KINDS
 from ..results.account import Account, Entry, read_account
@@ -23,7 +24,12 @@ View = Callable[[xr.Dataset, Account], xr.Dataset]
 SHOWN = "shown"
 #: More different ROPEs or nulls than this go in a column, not in the footnote.
 _MOST_IN_WORDS = 3
+#: For `in_words`: the null of the rows that have a pd.
+CROSSABLE_NULL = "crossable null"
 _NO_ENTRY = Entry()
+_GROUPS = {"predictions": "posterior predictive", PLUG_IN: "plug-in predictive"}
+#: A row that was selected by one of these is still named by it.
+_KEYS = ("parameter", "approach", "recipe", "prior", "chain")
 _OF_DIRECTION = ("pd", "p_two_sided", "mcse_pd")
 
 
@@ -37,7 +43,7 @@ class Records:
         data = data if view is None else view(data, self.account)
         across = ("segment", "ci_prob") if {"ci_lower", "ci_upper"} <= set(data) else ()
         used = dict.fromkeys(dim for name in data.data_vars for dim in data.variables[name].dims)
-        scalar = [name for name in ("parameter", "approach", "recipe") if name in data.coords]
+        scalar = [name for name in _KEYS if name in data.coords]
         if scalar := [name for name in scalar if name not in data.dims]:
             data = data.expand_dims(scalar)
         #: The dims that tell rows apart.
@@ -51,6 +57,8 @@ class Records:
         self._places = dict(zip(self.keys, places, strict=True))
         self.data = data
         self.levels: list[float] = np.ravel(data.variables.get("ci_prob", [])).tolist()
+        if "ci_kind" in self.details and self.kind != "density" and not self.levels:
+            raise ValueError("This result has lost its level, the coord `ci_prob`. Do not drop it.")
         self.columns = [str(name) for name in data.data_vars]
         self._read: dict[tuple[str, int], np.ndarray] = {}
         self._in_words: dict[str, str] = {}
@@ -175,12 +183,12 @@ class Records:
     def of(self) -> str:
         """The distribution that the figures describe."""
         group = self.details.get("group", "posterior")
-        if group == "predictions":
-            return "posterior predictive"
-        return literal(group).replace("_", " ")
+        return _GROUPS.get(group) or literal(group).replace("_", " ")
 
     @property
     def conditions(self) -> str:
+        if self.details.get("group") == PLUG_IN:
+            return "the model with its classical estimates taken as true"
         return (
             "the model and prior but no data"
             if self.of.startswith("prior")
@@ -211,10 +219,12 @@ class Records:
 
     def _worded(self, name: str) -> str:
         """A null, threshold or ROPE, as "0" or "0 for mu; 1 for ratio"; "" if that is too long."""
+        ignored = self.one_sided & (name == CROSSABLE_NULL)
+        name = "null" if name == CROSSABLE_NULL else name
         if (f"{name}_lower" if name == "rope" else name) not in self:
             return ""
         values = self.limits(0, "rope") if name == "rope" else self.values(name)[:, None]
-        given = ~np.isnan(values[:, 0]) & ~(self.one_sided & (name == "null"))
+        given = ~np.isnan(values[:, 0]) & ~ignored
         distinct, which = np.unique(values[given], axis=0, return_inverse=True)
         if len(distinct) > _MOST_IN_WORDS or (len(distinct) > 1 and "variable" not in self):
             return ""

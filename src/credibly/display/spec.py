@@ -7,7 +7,7 @@ from typing import Any
 
 from . import numbers
 from .names import literal
-from .records import Records
+from .records import CROSSABLE_NULL, Records
 from .row import Row
 from .styles import PAIRS, Style
 
@@ -28,8 +28,11 @@ class Blanks:
         records = self.records
         if name in self.more:
             return self.more[name]
-        if name in ("null", "threshold"):
-            text = records.in_words(name if name in records else "null")
+        if name in ("null", "threshold", CROSSABLE_NULL):
+            text = records.in_words(
+                name if name in (*records.data.coords, CROSSABLE_NULL) else "null"
+            )
+            name = name.removeprefix("crossable ")
             if " for " in text and self.in_full:
                 return f"the {name} ({text})"
             return text if text not in ("", "none") and " for " not in text else f"the {name}"

@@ -223,6 +223,6 @@ class Joint:
             variable.attrs[NULL] = quantity.null
         mark_as_computed(variable)
         if possible is not None:
-            variable.attrs[SEAL] = seal_of([possible], len(possible))
+            variable.attrs[SEAL] = seal_of({"": possible}, len(possible))
         elif variable.chunks is None:
-            variable.attrs[SEAL] = seal_of([variable.values], variable.size // self.count)
+            variable.attrs[SEAL] = seal_of({"": variable.values}, variable.size // self.count)

@@ -14,13 +14,14 @@ MOST_BYTES = 8 * 2**30
 
 _LINE = re.compile(rb"[^\r\n]+")
 _PADDING = ' \t,;"'
-#: MrBayes begins with a line such as [ID: 1234].
-_COMMENT = re.compile(r'\s*"?#|\[ID: ')
+#: MrBayes begins with a line such as [ID: 1234], and a spreadsheet's file may with sep=;.
+_COMMENT = re.compile(r'\s*"?#|\[ID: |sep=.$')
 _QUOTED_OR_BRACKETED = re.compile(r'"[^"]*"|\[[^\]]*\]')
 _WITH_COMMA, _WITH_POINT = (
     re.compile(rb'(?:^|[\s;"])-?\d+' + mark + rb'\d+(?:[eE][-+]?\d+)?(?=[\s;"]|$)')
     for mark in (b",", rb"\.")
 )
+_THOUSANDS = re.compile(rb'[\s"]?-?[1-9]\d{0,2},\d{3}')
 MISSING = ("", "NA", "N/A", "#N/A", "NaN", "nan", "-nan", "NULL", "null", "None", "<NA>")
 
 
@@ -120,7 +121,16 @@ class Delimited:
         if self.delimiter == ",":
             return "."
         sample = self.text[self.start : self.start + 2**16]
-        return "," if len(_WITH_COMMA.findall(sample)) > len(_WITH_POINT.findall(sample)) else "."
+        with_comma = _WITH_COMMA.findall(sample)
+        if len(with_comma) <= len(_WITH_POINT.findall(sample)):
+            return "."
+        if self.delimiter != ";" and all(map(_THOUSANDS.fullmatch, with_comma)):
+            number = with_comma[0].decode().strip(_PADDING).strip()
+            raise ValueError(
+                f"In {self.path}, the comma of {number} could mark decimals or thousands. Save it "
+                "with decimal points, and without separators of thousands."
+            )
+        return ","
 
     def read(self, types: dict[str, pa.DataType], missing: Collection[str] = MISSING) -> pa.Table:
         """The rows. A column that is not in `types` gets the type that its values have."""

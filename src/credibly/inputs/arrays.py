@@ -23,6 +23,8 @@ def labelled_array(name: Hashable, data: Any, dim: Hashable | Sequence[Hashable]
             'xr.DataArray(array, dims=("chain", "draw", ...)).'
         )
     leading = list(dim) if isinstance(dim, list | tuple) else [dim or "draw"]
+    if name in leading:
+        raise ValueError(f"The variable {name!r} has the name of a dim of its draws. Rename it.")
     if draws.ndim < len(leading):
         raise ValueError(
             f"{str(name)!r} has the shape {draws.shape}, and `dim` names {len(leading)} axes. "

@@ -33,7 +33,9 @@ def restored(kind: type[T], values: dict[str, Any]) -> T:
 def carried_by(variable: xr.Variable) -> Quantity:
     """What these draws stand for, unless arithmetic has made something else of them."""
     attrs = variable.attrs
-    if (QUANTITY not in attrs and NULL not in attrs) or not unchanged([variable], attrs.get(SEAL)):
+    if (QUANTITY not in attrs and NULL not in attrs) or not unchanged(
+        {"": variable}, attrs.get(SEAL)
+    ):
         return _EVENT if variable.dtype == bool else _PLAIN
     if QUANTITY in attrs:
         return restored(Quantity, json.loads(attrs[QUANTITY]))

@@ -177,6 +177,8 @@ def unpack(
     if isinstance(data, Mapping):
         if dim is not None and all(map(_is_bare_array, data.values())):
             return [labelled_arrays(data, dim)], False
+        if dim is None and "draw" in data and not is_exact(data["draw"]):
+            dim = "sample"  # Home, draw and away: a variable cannot share its dim's name.
         return [_single(name, value, dim) for name, value in data.items()], False
     named = data.like if isinstance(data, Labelled) else data
     name = named.name if isinstance(named, xr.DataArray | pd.Series) else None
@@ -202,15 +204,18 @@ def _single(name: Hashable, data: Any, dim: Any) -> xr.Dataset | tuple[Hashable,
     if isinstance(data, str | os.PathLike):
         raise TypeError(f"Expected draws, got the text {str(data)!r}. Open a file with `load`.")
     if isinstance(data, pd.Series):
-        return _from_series(name, data)
+        return _from_series(name, data, dim)
     return xr.Dataset({name: labelled_array(name, data, dim)})
 
 
-def _from_series(name: Hashable, series: pd.Series) -> xr.Dataset:
+def _from_series(name: Hashable, series: pd.Series, dim: Any) -> xr.Dataset:
     """An index of chains, draws and labels means what it does in a frame."""
     if series.index.nlevels > 1 and None not in series.index.names:
         column = "the series"  # Its own name might be that of a sampler's column.
         return table_groups(series.to_frame(column), {})["posterior"].rename({column: name})
-    labels = index_labels(series.index)
-    coords = {} if labels is None else {FRAME_LABEL: ("draw", labels)}
-    return xr.Dataset({name: ("draw", values_of(series))}, coords)
+    labels, along = (
+        index_labels(series.index),
+        "sample" if name == "draw" or dim == "sample" else "draw",
+    )
+    coords = {} if labels is None else {FRAME_LABEL: (along, labels)}
+    return xr.Dataset({name: (along, values_of(series))}, coords)

@@ -178,5 +178,5 @@ def _describe(variable: xr.Variable, quantity: Quantity) -> None:
     if quantity != Quantity():
         variable.attrs[QUANTITY] = json.dumps(stored(quantity))
         variable.attrs |= {NULL: quantity.null} if quantity.null else {}
-        variable.attrs[SEAL] = seal_of([variable.values], math.prod(variable.shape[2:]))
+        variable.attrs[SEAL] = seal_of({"": variable.values}, math.prod(variable.shape[2:]))
         mark_as_computed(variable)

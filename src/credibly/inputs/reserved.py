@@ -8,5 +8,8 @@ FRAME_LABEL = "frame_label"  # That row's label in the index of a Series or Data
 DIVERGING = "diverging"
 AT_MAX_DEPTH = "reached_max_treedepth"
 
+#: The group of a prediction that takes the estimates for the truth.
+PLUG_IN = "plug_in_predictive"
+
 #: Values of the attribute `inference_method` whose draws are no Markov chains.
 NOT_MCMC = ("variational", "pathfinder", "laplace", "fixed_param", "nested", "importance")

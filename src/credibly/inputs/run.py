@@ -22,7 +22,7 @@ _ALGORITHMS = {
     "sequential Monte Carlo": ("log_marginal_likelihood",),
 }
 _WITHOUT_GRADIENTS = ("Metropolis", "slice sampling", "sequential Monte Carlo", "ensemble sampling")
-_APPROXIMATIONS = {
+APPROXIMATIONS = {
     "variational": "variational inference",
     "pathfinder": "Pathfinder",
     "laplace": "a Laplace approximation",
@@ -57,12 +57,16 @@ class Run:
     burn_in: tuple[int, ...] = ()
     draws: int = 0
     chains: int | None = None
+    #: Those of the shortest chain and the longest, if they differ.
+    lengths: tuple[int, ...] = ()
     #: The draws and chains that there were before `coords` cut them.
     stored_draws: int | None = None
     stored_chains: int | None = None
     #: The labels of the first and the last draw, and the thinning, where those show a cut.
     span: tuple[int, ...] = ()
     thinning: int = 1
+    #: Whether the labels show that even those stored draws are only a part of the run.
+    cut_before: bool = False
     weighted: bool = False
     divergences: int | None = None
     at_max_depth: int | None = None
@@ -136,7 +140,7 @@ def _sampler(selection: Selection, source: Source) -> Run:
     if not library and "maxdepth_reached" in statistics:
         library = "nutpie"
     algorithms = _algorithms(attrs, statistics, library, groups_of(selection.trace))
-    chained = not set(algorithms) & set(_APPROXIMATIONS.values())
+    chained = not set(algorithms) & set(APPROXIMATIONS.values())
     if before_data and not statistics:
         algorithms, chained = (), False
     elif selection.trace is not None and library in ("pymc", "numpyro") and not statistics:
@@ -167,11 +171,11 @@ def _algorithms(
 ) -> tuple[str, ...]:
     method = str(attrs.get("inference_method", "")).lower()
     if method in NOT_MCMC:
-        return (_APPROXIMATIONS[method],)
+        return (APPROXIMATIONS[method],)
     if {"fit", "optimizer_result"} <= set(groups):
-        return (_APPROXIMATIONS["laplace"],)
+        return (APPROXIMATIONS["laplace"],)
     if "pathfinder" in groups:
-        return (_APPROXIMATIONS["pathfinder"],)
+        return (APPROXIMATIONS["pathfinder"],)
     if library == "emcee":
         return ("ensemble sampling",)
     if "inference_algorithm" in attrs:
@@ -194,6 +198,8 @@ def _draws_used(source: Source, made: Run) -> dict[str, Any]:
     draws, chains = counts(source.dataset)
     stored = (made.draws, made.chains) if made.draws else counts(source.whole)
     used: dict[str, Any] = {"draws": draws, "chains": chains}
+    lengths = min(source.treatment.chains), max(source.treatment.chains)
+    used["lengths"] = lengths if lengths[0] < lengths[1] else ()
     if stored[0] > draws and not made.stored_draws:
         used |= {"stored_draws": stored[0], "stored_chains": stored[1]}
     if (
@@ -201,7 +207,9 @@ def _draws_used(source: Source, made: Run) -> dict[str, Any]:
         and (index := index_of(source.dataset, "draw")).dtype.kind == "i"
     ):
         labels = index.to_numpy()
-        steps = np.diff(labels)
+        steps, whole = np.diff(labels), index_of(source.whole, "draw")
+        if not made.draws and len(whole) > 1:
+            used["cut_before"] = bool(whole[0] > 1 or whole[1] - whole[0] > 1)
         if len(steps) and (steps == steps[0]).all() and steps[0] > 0:
             shorter = len(labels) < source.whole.sizes["draw"]
             if shorter or labels[0] > steps[0]:

@@ -39,6 +39,8 @@ def rescale(sources: Iterable[Source], known: list[Hashable], options: Options) 
             source.treatment, source.quantity = treated(
                 source.treatment, source.quantity, transform, period
             )
+        if source.quantity.period and source.treatment.on_grid:
+            source.law = None  # As points, a grid can be cut where it is emptiest.
 
 
 def _periods(known: list[Hashable], options: Options) -> dict[Hashable, float]:

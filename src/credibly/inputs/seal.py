@@ -5,7 +5,8 @@ set of hashes of the values. Selecting, reordering, masking and saving keep ever
 """
 
 import base64
-from collections.abc import Iterable
+import zlib
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -29,23 +30,22 @@ def _text(hashes: np.ndarray, every: int) -> str:
     return f"{every}:{base64.b64encode(hashes.tobytes()).decode()}"
 
 
-def _sampled(values: np.ndarray, every: int) -> np.ndarray:
+def _sampled(values: np.ndarray, every: int, name: str) -> np.ndarray:
+    """The `name` sets the values of one column apart from the same values in another."""
     hashes = _hashes(values)
-    return hashes if every == 1 else pd.unique(hashes[hashes <= 0xFFFFFFFF // every])
+    hashes = hashes if every == 1 else pd.unique(hashes[hashes <= 0xFFFFFFFF // every])
+    return hashes ^ np.uint32(zlib.crc32(name.encode()))
 
 
-def seal_of(arrays: Iterable[np.ndarray], rows: int) -> str:
+def seal_of(arrays: Mapping[str, np.ndarray], rows: int) -> str:
     """One seal for all the arrays, which hold so many rows between them."""
-    arrays = list(arrays)
-    every = max(1, sum(array.size for array in arrays) // (_KEPT_A_ROW * max(rows, 1)))
-    pieces = (
-        array.flat[start : start + _MOST_CHECKED]
-        for array in arrays
+    every = max(1, sum(array.size for array in arrays.values()) // (_KEPT_A_ROW * max(rows, 1)))
+    pieces = [
+        _sampled(array.flat[start : start + _MOST_CHECKED], every, name)
+        for name, array in arrays.items()
         for start in range(0, array.size, _MOST_CHECKED)
-    )
-    if every == 1:
-        return _text(_hashes(np.concatenate([np.empty(0), *pieces])), 1)
-    return _text(np.concatenate([_sampled(piece, every) for piece in pieces]), every)
+    ]
+    return _text(np.concatenate([np.empty(0, "<u4"), *pieces]), every)
 
 
 def seals_of(arrays: list[np.ndarray]) -> list[str]:
@@ -60,16 +60,19 @@ def mark_as_computed(variable: xr.Variable) -> None:
     variable.encoding = {"source": "credibly"}
 
 
-def unchanged(variables: Iterable[xr.Variable], seal: str | None) -> bool:
-    variables = [variable for variable in variables if variable.dtype.kind in "biuf"]
+def unchanged(variables: Mapping[str, xr.Variable], seal: str | None) -> bool:
+    """The variables go by the names that `seal_of` had, and one of `seals_of` by ""."""
+    variables = {name: own for name, own in variables.items() if own.dtype.kind in "biuf"}
     if seal is not None and variables:
         every, _, text = seal.partition(":")
-        values = np.concatenate([_corner(variable).ravel() for variable in variables], dtype=float)
-        if len(found := _sampled(values[~np.isnan(values)], int(every))):
+        corners = {name: _corner(own).ravel() for name, own in variables.items()}
+        known = {name: values[values == values] for name, values in corners.items()}
+        found = np.concatenate([_sampled(own, int(every), name) for name, own in known.items()])
+        if len(found):
             return bool(np.isin(found, np.frombuffer(base64.b64decode(text), "<u4")).all())
-        if np.isnan(values).all():
+        if not any(map(len, known.values())):
             return True
-    return all(variable.encoding for variable in variables)
+    return all(variable.encoding for variable in variables.values())
 
 
 def _corner(variable: xr.Variable) -> np.ndarray:

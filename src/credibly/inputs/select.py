@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable
-from typing import Any, Unpack
+from typing import Any, TypeGuard, Unpack
 
 import numpy as np
 import xarray as xr
@@ -32,6 +32,8 @@ def select(data: Data, *, quiet: bool = False, **options: Unpack[Options]) -> Se
     chosen, named = choose_names(known, options.get("var_names"), options.get("filter_vars"))
     if isinstance(options.get("weights"), str):
         chosen = [name for name in chosen if name != options["weights"] or name in named]
+    picked = any(map(_is_one_contrast, parts))
+    parts = [part.expand_dims("contrast") if _is_one_contrast(part) else part for part in parts]
     sources: dict[Hashable, Source] = {}
     skipped: dict[Hashable, str] = {}
     for part in parts:
@@ -50,8 +52,16 @@ def select(data: Data, *, quiet: bool = False, **options: Unpack[Options]) -> Se
         _report_skipped(skipped, named, bool(sources))
     rescale(sources.values(), known, options)
     squeezed = [d for d, v in coords.items() if np.ndim(v) == 0 and not isinstance(v, slice)]
+    squeezed += ["contrast"] if picked else []
     kept = [sources[name] for name in chosen if name in sources]
     return Selection(kept, single, known, squeezed, *_origin(data, options.get("group")))
+
+
+def _is_one_contrast(part: object) -> TypeGuard[xr.Dataset]:
+    """Its label is part of its name: "p[b / a]" is not p."""
+    if not isinstance(part, xr.Dataset) or "contrast" not in part.coords:
+        return False
+    return part.variables["contrast"].ndim == 0
 
 
 def _origin(data: Any, group: str | None) -> tuple[Any, str | None]:
@@ -60,7 +70,10 @@ def _origin(data: Any, group: str | None) -> tuple[Any, str | None]:
         return data, group or "posterior"
     if isinstance(data, xr.DataTree):
         return data.parent, data.name
-    return None, None
+    # A conjugate model's distributions know which they are.
+    laws = data.values() if isinstance(data, dict) else [data]
+    groups = {own.like.attrs.get("group") if isinstance(own, Labelled) else None for own in laws}
+    return None, groups.pop() if len(groups) == 1 else None
 
 
 def choose_names(

@@ -66,6 +66,8 @@ class Circular(Marginal):
         least, most = rows.min(axis=1), rows.max(axis=1)
         _check_fit(np.abs(rows).mean(axis=1), np.maximum(-least, most), period)
         origin = np.where((least >= 0) & (most > half), 0.0, -half)
+        # Months run from 1 to 12, and not from 0 to 11.
+        origin[marginal.discrete & (least >= 1) & (most == period)] = 1.0
         # On two turns of the circle, every arc is an interval.
         angles = rows % period
         arc = marginal.like(np.concatenate([angles, angles + period], axis=1)).shortest(0.475)
@@ -123,8 +125,10 @@ class Circular(Marginal):
     def masses(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         """Below and above are the two halves of the rest of the circle."""
         start, stop = _finite_arc(low, high, self.period)
-        stop = stop + _ROUNDING
-        inside = self._arc(start - _ROUNDING, stop)
+        # A density has no mass at a point, however the point is rounded.
+        slack = np.where(self.line.discrete | (self.draws < np.inf), _ROUNDING, 0.0)
+        stop = stop + slack
+        inside = self._arc(start - slack, stop)
         above = self._arc(stop, (start + stop) / 2 + self.period / 2).clip(max=1 - inside)
         above = np.select([np.isinf(low), np.isinf(high)], [1 - inside, 0.0], above)
         return np.stack([(1 - inside - above).clip(0), inside, above], axis=1)

@@ -125,7 +125,18 @@ class Draws(Sample):
             return super().r_hat()
         bulk = mixing.r_hat(self._scores, halves)
         tail = mixing.r_hat(normal_scores(*self._split.ordered, folded=True), halves)
-        return np.where(self.constant, np.nan, np.fmax(bulk, tail))
+        return np.where(self.constant, np.nan, np.fmax(np.fmax(bulk, tail), self._thinned_r_hat()))
+
+    def _thinned_r_hat(self) -> np.ndarray | float:
+        """Cut to the shortest, longer chains could hide a drift. Thinned to it, they cannot."""
+        lengths = np.array(self.chains)
+        starts, lengths = (
+            own[lengths >= _LEAST_CHAIN] for own in (lengths.cumsum() - lengths, lengths)
+        )
+        if (least := int(lengths.min())) == lengths.max():
+            return np.nan
+        kept = starts[:, None] + np.arange(least) * lengths[:, None] // least
+        return Draws(self.rows.take(kept.ravel(), axis=1), (least,) * len(kept)).r_hat()
 
     def _tail_size(self) -> np.ndarray:
         low, high = self.quantile((0.05, 0.95)).T

@@ -30,7 +30,7 @@ class WeightedDraws(Sample):
 
     def like(self, rows: np.ndarray) -> "WeightedDraws":
         copies = rows.shape[1] // self.n
-        return WeightedDraws(rows, np.tile(self.weights, copies), self.chains)
+        return WeightedDraws(rows, np.tile(self._given_weights, copies), self.chains)
 
     @cached_property
     def _sorted_weights(self) -> np.ndarray:
@@ -47,15 +47,32 @@ class WeightedDraws(Sample):
         found = [row.searchsorted(height) for row, height in zip(ladder, heights, strict=True)]
         return np.minimum(found, self.n - 1)
 
+    @cached_property
+    def _total_count(self) -> float:
+        """How many draws the rows stand for, if the weights are whole numbers; else 0."""
+        counts = self._given_weights
+        return float(counts.sum()) if len(counts) == 1 and (counts == counts.round()).all() else 0.0
+
     def quantile(self, levels: Sequence[float]) -> np.ndarray:
-        """Each draw stands at the middle of its weight, the first at 0 and the last at 1."""
+        """Each draw stands at the middle of its weight, the first at 0 and the last at 1.
+
+        With repeat counts, each of its copies does.
+        """
+        each, values = np.arange(self.size)[:, None], self.ordered[0]
+        if 0 < self._total_count < 2**40:
+            positions = np.multiply(levels, self._total_count - 1)
+            ranks = (np.floor(positions) + np.array([[0.5], [1.5]])) * self.n / self._total_count
+            low, high = (
+                values[each, self._first_reaching(self._cumulative, np.tile(own, (self.size, 1)))]
+                for own in ranks
+            )
+            return interpolate(low, high, positions % 1)
         middles = self._cumulative - self._sorted_weights / 2
         wanted = middles[:, :1] + np.multiply(levels, middles[:, -1:] - middles[:, :1])
         above = self._first_reaching(middles, wanted)
-        below, each = np.maximum(above - 1, 0), np.arange(self.size)[:, None]
+        below = np.maximum(above - 1, 0)
         start, stop = middles[each, below], middles[each, above]
         share = np.where(stop > start, (wanted - start) / (stop - start), 0.0).clip(0, 1)
-        values = self.ordered[0]
         return interpolate(values[each, below], values[each, above], share)
 
     def _stepped_quantile(self, levels: Sequence[float]) -> np.ndarray:
@@ -80,7 +97,7 @@ class WeightedDraws(Sample):
         return (origin + shift * unit)[:, 0], offsets - shift
 
     def _root_of_unbiased(self, squares: np.ndarray) -> np.ndarray:
-        return np.sqrt(squares / (1 - 1 / self._effective)) * self._unit
+        return np.sqrt(squares / (1 - 1 / (self._total_count or self._effective))) * self._unit
 
     def moments(self) -> tuple[np.ndarray, np.ndarray]:
         mean, deviations = self._deviations()

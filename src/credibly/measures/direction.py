@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..display.records import Records
+from ..display.records import CROSSABLE_NULL, Records
 from ..display.row import Row
 from ..display.spec import Blanks
 from ..display.words import given
@@ -80,7 +80,7 @@ def null_of(row: Row) -> str:
 
 
 def _pd_meaning(records: Records) -> list[str]:
-    null = Blanks(records, in_full=True)["null"]
+    null = Blanks(records, in_full=True)[CROSSABLE_NULL]
     withheld = "; none is given where the null cannot be crossed" if records.one_sided.any() else ""
     return [
         f"pd: probability of direction, the larger of the probabilities above and below {null}"

@@ -46,6 +46,25 @@ def excludes(result: xr.Dataset) -> xr.DataArray:
     return ~(held.any("segment") if "segment" in held.dims else held)
 
 
+def conclusions(result: xr.Dataset) -> xr.DataArray:
+    """A number for each conclusion of a finished result, and NaN where there is none.
+
+    0 is undecided and 2 is accept. 1 and -1 reject the ROPE, or else the null, above and below it.
+    """
+    lower = result["ci_lower"].min("segment") if "segment" in result.dims else result["ci_lower"]
+    found = xr.where(lower > result["null"], 1, -1) * excludes(result)
+    if "decision" in result and "rope_lower" in result:
+        decision, side = result["decision"], xr.where(lower > result["rope_lower"], 1, -1)
+        found = (2 * (decision == "accept") + side * (decision == "reject")).where(
+            decision != "", found
+        )
+    return found.where(lower.notnull())
+
+
+def differ(conclusions: xr.DataArray, dim: str) -> xr.DataArray:
+    return conclusions.fillna(-2).max(dim) > conclusions.fillna(3).min(dim)
+
+
 @shared
 def _masses(asked: Asked) -> np.ndarray:
     return asked.marginal.masses(asked.low, asked.high)

@@ -10,7 +10,7 @@ from ..inputs.options import Options, takes_options
 from ..inputs.types import Data, Kind
 from ..marginals.kinds import PLAIN_KINDS
 from ..measures.interval import interval_kind
-from ..measures.rope import excludes
+from ..measures.rope import conclusions, excludes
 from ..messages import listed
 from ..results.account import KIND, read_account
 from ..stats.fits import summarise_each
@@ -58,8 +58,8 @@ def compare(
     Dataset
         Along `approach`, whose coord `bayesian` tells the two kinds apart: estimate (the posterior
         median, or the classical one), ci_lower, ci_upper, excludes_null, p_greater (the posterior
-        probability above the null) and p_value. `disagree` is whether `excludes_null` differs
-        between a Bayesian and a classical row.
+        probability above the null) and p_value. `disagree` is whether a Bayesian and a
+        classical interval differ in excluding the null, or in the side that they lie on.
     """
     fits = posteriors_of(data)
     first = next(iter(fits.values()))
@@ -135,9 +135,7 @@ def compare(
             "ci_prob": prob,
         },
     )
-    result["excludes_null"] = outside = excludes(result)
-    result["disagree"] = bool(
-        (outside.values[is_bayesian, None] != outside.values[~is_bayesian]).any()
-    )
+    result["excludes_null"], sides = excludes(result), conclusions(result).values
+    result["disagree"] = bool((sides[is_bayesian, None] != sides[~is_bayesian]).any())
     alternative = classical.attrs["alternative"]
     return account.but("comparison", alternative=alternative, parameter=name).on_columns(result)

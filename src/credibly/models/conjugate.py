@@ -16,11 +16,19 @@ from scipy import stats
 from ..display.numbers import as_given, typeset
 from ..inputs.containers import ExactModel, Labelled
 from ..inputs.labels import index_of, row_labels, subset, texts
+from ..inputs.reserved import PLUG_IN
 from .classical import classical_estimate, classical_proportion, poisson_rate
 from .validation import parts, refuse_excess, swept
 
 _MOST_DESCRIBED = 30
-_MEAN = "the mean of {} new observations"
+#: The default priors, which are no distributions.
+_IMPROPER = (
+    (r"mu ~ Normal\(.*, sd ∞\)", "flat on mu"),
+    (
+        r"variance ~ InvGamma\(−0.5, 0\), .* / 0\)",
+        "the reference prior, proportional to 1 / variance",
+    ),
+)
 
 
 def _law(name: str, family: Callable[..., Any], *parameters: xr.DataArray) -> Labelled:
@@ -28,17 +36,9 @@ def _law(name: str, family: Callable[..., Any], *parameters: xr.DataArray) -> La
     return Labelled(family(*(array.values[()] for array in arrays)), arrays[0].rename(name))
 
 
-def _of(subject: str, size: xr.DataArray, law: Labelled) -> Labelled:
-    """Say what a prediction is of. `subject` has a blank for the size of the new sample."""
-    sizes = np.unique(size)
-    if len(sizes) > 1 or sizes[0] != 1 or subject != _MEAN:
-        words = subject.format(as_given(sizes[0]) if len(sizes) == 1 else "each row's number of")
-        law.like = law.like.assign_attrs(
-            subject=words.replace(" 1 new trials", " 1 new trial").replace(
-                " 1 new units", " 1 new unit"
-            )
-        )
-    return law
+def _in(group: str, law: Labelled, **more: str) -> Labelled:
+    """Say which distribution it is, so that no table calls it the posterior."""
+    return Labelled(law.distribution, law.like.assign_attrs(group=group, **more))
 
 
 def _by_row(words: list[str], rows: list[str]) -> str:
@@ -71,6 +71,8 @@ class Conjugate(ExactModel):
     usual_size: Any = 1
     words: ClassVar[tuple[str, str, str]]
     parameter: ClassVar[str] = "rate"
+    #: What a prediction is of: for a new sample of size 1, and of any other.
+    predicts: ClassVar[tuple[str, str]] = "a new observation", "the mean of {} new observations"
 
     @property
     @abstractmethod
@@ -81,12 +83,24 @@ class Conjugate(ExactModel):
     def posterior(self) -> Any: ...
 
     @abstractmethod
-    def predictive(self, n_new: Any = None) -> Labelled:
-        """The exact posterior predictive of a new sample's count, or of its mean."""
+    def _predictive(self, n_new: Any) -> Labelled: ...
 
     @abstractmethod
+    def _plug_in(self, n_new: Any) -> Labelled: ...
+
+    def predictive(self, n_new: Any = None) -> Labelled:
+        """The exact posterior predictive of a new sample's count, or of its mean."""
+        return _in("posterior_predictive", self._predictive(n_new), subject=self._subject(n_new))
+
     def plug_in(self, n_new: Any = None) -> Labelled:
         """The same if the classical estimate were the truth, which is too narrow."""
+        return _in(PLUG_IN, self._plug_in(n_new), subject=self._subject(n_new))
+
+    def _subject(self, n_new: Any) -> str:
+        sizes = np.unique(self._size(n_new, "non-negative"))
+        if sizes.tolist() == [1]:
+            return self.predicts[0]
+        return self.predicts[1].format(as_given(sizes[0]) if len(sizes) == 1 else "each row's")
 
     @abstractmethod
     def noise_variance(self, n_new: Any = None) -> xr.DataArray:
@@ -113,10 +127,8 @@ class Conjugate(ExactModel):
         return model, prior, data
 
     def _worded(self, words: str, values: dict[str, str]) -> str:
-        flat = values.get("spread") == "inf" and "{spread}" in words
-        text = (
-            "flat on mu" if flat else words.format_map({n: typeset(v) for n, v in values.items()})
-        )
+        text = words.format_map({name: typeset(value) for name, value in values.items()})
+        text = next((plain for improper, plain in _IMPROPER if re.fullmatch(improper, text)), text)
         return re.sub(r"(?<![\d.])1 (success|trial)(es|s)", r"1 \1", text)
 
     @property
@@ -143,6 +155,7 @@ def _need_data(amount: xr.DataArray) -> None:
 @dataclass(frozen=True, eq=False)
 class BetaBinomial(Conjugate):
     words = "binomial", "rate ~ Beta({a}, {b})", "{successes} successes in {trials} trials"
+    predicts = "the count of successes in 1 new trial", "the count of successes in {} new trials"
     trials: xr.DataArray
     successes: xr.DataArray
     a: xr.DataArray
@@ -158,18 +171,17 @@ class BetaBinomial(Conjugate):
 
     @property
     def prior(self) -> Labelled:
-        return _law("rate", stats.beta, self.a, self.b)
+        return _in("prior", _law("rate", stats.beta, self.a, self.b))
 
     @property
     def posterior(self) -> Labelled:
         return _law("rate", stats.beta, *self._updated)
 
-    def predictive(self, n_new: Any = None) -> Labelled:
+    def _predictive(self, n_new: Any) -> Labelled:
         size = self._size(n_new).astype(int)
-        law = _law("new_successes", stats.betabinom, size, *self._updated)
-        return _of("the count of successes in {} new trials", size, law)
+        return _law("new_successes", stats.betabinom, size, *self._updated)
 
-    def plug_in(self, n_new: Any = None) -> Labelled:
+    def _plug_in(self, n_new: Any) -> Labelled:
         _need_data(self.trials)
         return _law(
             "new_successes",
@@ -189,6 +201,7 @@ class BetaBinomial(Conjugate):
 @dataclass(frozen=True, eq=False)
 class GammaPoisson(Conjugate):
     words = "Poisson", "rate ~ Gamma({shape}, rate {rate})", "{count} in an exposure of {exposure}"
+    predicts = "the count in 1 new unit of exposure", "the count in {} new units of exposure"
     exposure: xr.DataArray
     count: xr.DataArray
     shape: xr.DataArray
@@ -196,19 +209,18 @@ class GammaPoisson(Conjugate):
 
     @property
     def prior(self) -> Labelled:
-        return _law("rate", _gamma, self.shape, self.rate)
+        return _in("prior", _law("rate", _gamma, self.shape, self.rate))
 
     @property
     def posterior(self) -> Labelled:
         return _law("rate", _gamma, self.shape + self.count, self.rate + self.exposure)
 
-    def predictive(self, n_new: Any = None) -> Labelled:
+    def _predictive(self, n_new: Any) -> Labelled:
         rate = self.rate + self.exposure
         size = self._size(n_new, "positive")
-        law = _law("new_count", stats.nbinom, self.shape + self.count, rate / (rate + size))
-        return _of("the count in {} new units of exposure", size, law)
+        return _law("new_count", stats.nbinom, self.shape + self.count, rate / (rate + size))
 
-    def plug_in(self, n_new: Any = None) -> Labelled:
+    def _plug_in(self, n_new: Any) -> Labelled:
         _need_data(self.exposure)
         return _law(
             "new_count", stats.poisson, self._size(n_new, "positive") * self.count / self.exposure
@@ -247,19 +259,18 @@ class NormalKnownVariance(Conjugate):
     @property
     def prior(self) -> Labelled:
         self._need_proper()
-        return _law("mu", stats.norm, self.centre, self.spread)
+        return _in("prior", _law("mu", stats.norm, self.centre, self.spread))
 
     @property
     def posterior(self) -> Labelled:
         centre, variance = self._updated
         return _law("mu", stats.norm, centre, variance**0.5)
 
-    def predictive(self, n_new: Any = None) -> Labelled:
+    def _predictive(self, n_new: Any) -> Labelled:
         centre, variance = self._updated
-        law = _law("y", stats.norm, centre, (variance + self.noise_variance(n_new)) ** 0.5)
-        return _of(_MEAN, self._size(n_new, "positive"), law)
+        return _law("y", stats.norm, centre, (variance + self.noise_variance(n_new)) ** 0.5)
 
-    def plug_in(self, n_new: Any = None) -> Labelled:
+    def _plug_in(self, n_new: Any) -> Labelled:
         return _law("y", stats.norm, self.mean, self.noise_variance(n_new) ** 0.5)
 
     def noise_variance(self, n_new: Any = None) -> xr.DataArray:
@@ -308,19 +319,19 @@ class NormalInverseGamma(Conjugate):
     @property
     def prior(self) -> dict[str, Labelled]:
         self._need_proper()
-        return self._marginals(self.centre, self.strength, self.shape, self.scale)
+        laws = self._marginals(self.centre, self.strength, self.shape, self.scale)
+        return {name: _in("prior", law) for name, law in laws.items()}
 
     @property
     def posterior(self) -> dict[str, Labelled]:
         return self._marginals(*self._updated)
 
-    def predictive(self, n_new: Any = None) -> Labelled:
+    def _predictive(self, n_new: Any) -> Labelled:
         centre, strength, shape, scale = self._updated
         variance = scale / shape * (1 / strength + 1 / self._size(n_new, "positive"))
-        law = _law("y", stats.t, 2 * shape, centre, variance**0.5)
-        return _of(_MEAN, self._size(n_new, "positive"), law)
+        return _law("y", stats.t, 2 * shape, centre, variance**0.5)
 
-    def plug_in(self, n_new: Any = None) -> Labelled:
+    def _plug_in(self, n_new: Any) -> Labelled:
         return _law("y", stats.norm, self.mean, self.sd / self._size(n_new, "positive") ** 0.5)
 
     def noise_variance(self, n_new: Any = None) -> xr.DataArray:

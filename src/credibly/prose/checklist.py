@@ -29,9 +29,14 @@ def _lacking(
         yield "Data", "say what was observed, with report(observations=...)."
     if "[missing: the prior]" in methods:
         yield "Priors", "state them, with report(prior=...) or report(model=model)."
-    if any(
+    if "[missing: the algorithm]" in methods:
+        yield (
+            "Computation",
+            'name the algorithm, as in trace.posterior.attrs["inference_method"] = "variational".',
+        )
+    elif any(
         f"[missing: {what}]" in methods
-        for what in ("the sampler", "the algorithm", "version", "not recorded", "not computed")
+        for what in ("the sampler", "version", "not recorded", "not computed")
     ):
         yield (
             "Computation",

@@ -9,7 +9,7 @@ from ..display import numbers
 from ..display.names import literal, marked
 from ..display.records import Records
 from ..display.words import counted, joined, missing
-from ..inputs.run import EXACT, Run
+from ..inputs.run import APPROXIMATIONS, EXACT, Run
 from ..marginals.kinds import KINDS
 from ..results.account import is_result
 from ..results.notes import R_HAT_LIMIT
@@ -66,10 +66,11 @@ def _software(name: str, version: str) -> str:
     return f"{_LIBRARIES.get(name.lower(), literal(name))} {literal(version) or missing('version')}"
 
 
-def _size(draws: int, chains: int | None, chained: bool) -> str:
+def _size(draws: int, chains: int | None, run: Run) -> str:
+    chained, uneven = run.chained, bool(run.lengths)
     if not chains or not chained:
         return counted(draws, "draw")
-    if draws % chains:
+    if uneven or draws % chains:
         return f"{counted(draws, 'draw')} in {counted(chains, 'chain')}"
     return f"{counted(chains, 'chain')} of {counted(draws // chains, 'draw')}"
 
@@ -85,17 +86,27 @@ def _sampling(run: Run, of: str) -> Iterator[str]:
         software += f", by {literal(joined(run.algorithms))}"
     elif not run.chained and not of.startswith("prior"):
         software += f", by {missing('the algorithm')}"
-    used = _size(run.draws, run.chains, run.chained)
-    made = _size(run.stored_draws, run.stored_chains, run.chained) if run.stored_draws else used
-    made += f" after {counted(run.tuning, 'tuning step')}" if run.tuning else ""
-    yield f"The {of} was sampled with {software}: {made}."
-    if any(run.burn_in):
-        steps = joined([f"{n:,}" for n in dict.fromkeys(run.burn_in)])
-        yield f"Before that, a burn-in of {steps} steps was dropped from each chain."
+    used = _size(run.draws, run.chains, run)
     cuts = [f"draws {run.span[0]:,} to {run.span[1]:,}"] if run.span else []
     cuts += [f"thinned to one in {run.thinning:,}"] if run.thinning > 1 else []
+    tuning = f" after {counted(run.tuning, 'tuning step')}" if run.tuning else ""
+    if run.stored_draws and not run.cut_before:
+        made = f": {_size(run.stored_draws, run.stored_chains, run)}{tuning}"
+    elif cuts or run.stored_draws:  # How many there were at first is not known.
+        made = f",{tuning}" if tuning else ""
+    else:
+        made = f": {used}{tuning}"
+    yield f"The {of} was sampled with {software}{made}."
+    if any(run.burn_in):
+        steps = joined([f"{n:,}" for n in dict.fromkeys(run.burn_in)])
+        yield f"A burn-in of {steps} steps was dropped from each chain."
     if run.stored_draws or cuts:
         yield f"The results use {', '.join([used, *cuts])}."
+    if run.lengths:
+        yield (
+            f"The chains have {run.lengths[0]:,} to {run.lengths[1]:,} draws, and the effective "
+            "sample sizes are those of all chains cut to the shortest."
+        )
     if run.weighted:
         yield "The draws were weighted."
 
@@ -151,7 +162,8 @@ def methods_paragraph(
 ) -> str:
     sentences = list(_setting(data, records, setting, keywords.get("coords")))
     run = records.account.run
-    if np.isinf(records.values("n_draws")).all():
+    # A result of format 1 has no run, whether it was sampled or not.
+    if np.isinf(records.values("n_draws")).all() or (run is None and records.account.columns):
         sentences.append(f"The {records.of} was evaluated without sampling.")
     elif run is None:
         sentences += [
@@ -162,6 +174,11 @@ def methods_paragraph(
         sentences += _sampling(run, records.of)
         if run.chained:
             sentences += [*_health(run), *_convergence(data, records, keywords)]
+        elif run.algorithms and not set(run.algorithms) & {EXACT, *APPROXIMATIONS.values()}:
+            sentences += [
+                *_health(run),
+                "The order of the draws was ignored, so they have no R-hat.",
+            ]
         elif run.algorithms != (EXACT,):
             known = run.algorithms or records.of.startswith("prior")
             origin = (
@@ -170,6 +187,8 @@ def methods_paragraph(
                 else "Nothing shows these draws to be from MCMC"
             )
             sentences.append(f"{origin}, so its diagnostics do not apply.")
+    if "chain" in records.keys:
+        sentences.append("Each chain is summarised on its own.")
     if "median" in records and "ci_lower" in records:
         levels, kind = (
             joined([numbers.level(prob) for prob in records.levels]),

@@ -141,6 +141,8 @@ def _further(keyword: str, result: Result) -> Records:
     kind = _FURTHER[keyword]
     if not is_result(result) or (records := read(result)).kind != kind:
         raise TypeError(f"`{keyword}` takes the result of `{kind}`.")
+    if keyword == "sensitivity" and records.data.sizes.get("prior", 1) < 2:
+        raise ValueError("`sensitivity` has only one prior, which shows nothing. Give two or more.")
     return records
 
 

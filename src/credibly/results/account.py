@@ -81,11 +81,11 @@ class Account:
             _COLUMNS: json.dumps(list(map(str, result.data_vars))),
         }
         sealed = _sealed_columns(result, tuple(map(str, result.data_vars)))
-        for variable in sealed:
+        for variable in sealed.values():
             mark_as_computed(variable)
-        if sealed and all(variable.chunks is None for variable in sealed):
-            rows = result.sizes.get("parameter", sealed[0].size)
-            result.attrs[SEAL] = seal_of((variable.data for variable in sealed), rows)
+        if sealed and all(variable.chunks is None for variable in sealed.values()):
+            rows = result.sizes.get("parameter", max(own.size for own in sealed.values()))
+            result.attrs[SEAL] = seal_of({name: own.data for name, own in sealed.items()}, rows)
         return result
 
     def on_variables(self, result: R) -> R:
@@ -134,9 +134,9 @@ def _variables(result: Result) -> dict[Hashable, xr.Variable]:
     return {name: result.variables[name] for name in result.data_vars}
 
 
-def _sealed_columns(result: xr.Dataset, computed: tuple[str, ...]) -> list[xr.Variable]:
-    present = (result.variables[n] for n in computed if n in result and n not in _UNSEALED)
-    return [variable for variable in present if variable.dtype.kind == "f"]
+def _sealed_columns(result: xr.Dataset, computed: tuple[str, ...]) -> dict[str, xr.Variable]:
+    present = {n: result.variables[n] for n in computed if n in result and n not in _UNSEALED}
+    return {name: variable for name, variable in present.items() if variable.dtype.kind == "f"}
 
 
 def in_columns(result: Result) -> bool:
@@ -158,7 +158,7 @@ def is_intact(result: Result) -> bool:
     """Whether the values are still those that the account speaks of."""
     if not in_columns(result):
         return all(
-            KIND in variable.attrs and unchanged([variable], variable.attrs.get(SEAL))
+            KIND in variable.attrs and unchanged({"": variable}, variable.attrs.get(SEAL))
             for variable in _variables(result).values()
         )
     assert isinstance(result, xr.Dataset)

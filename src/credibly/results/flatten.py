@@ -28,6 +28,9 @@ def flattened(result: Result, account: Account) -> tuple[xr.Dataset, Account]:
     data = result
     if isinstance(data, xr.DataArray):
         data = data.to_dataset(name=next(iter(account.variables)))
+    by_chain = any("chain" in entry.dims for entry in account.variables.values())
+    if by_chain and "chain" in data.coords and "chain" not in data.dims:
+        data = data.expand_dims("chain")
     across = next((dim for dim in ("ci_bound", "statistic") if dim in data.coords), None)
     inner = [dim for dim in _INNER if dim in data.dims] + ([across] if across else [])
     shape = [data.sizes.get(dim, 1) for dim in inner]

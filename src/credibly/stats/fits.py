@@ -49,7 +49,9 @@ def keywords_for_each(
 ) -> dict[Any, dict[str, Any]]:
     """Each fit's keywords, less the variables that only others have. One with none is left out."""
     variables: dict[Any, set[Hashable]] = {
-        name: set() if is_result(fit) else set(names_in(unpack(fit, keywords.get("group"))[0]))
+        name: set()
+        if is_result(fit)
+        else set(names_in(unpack(fit, keywords.get("group"), keywords.get("dim"))[0]))
         for name, fit in fits.items()
     }
     anywhere, found = set().union(*variables.values()), {}

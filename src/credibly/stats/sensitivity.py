@@ -11,7 +11,7 @@ from ..inputs import bambi
 from ..inputs.containers import as_trace, is_trace
 from ..inputs.options import SummaryOptions, takes_options
 from ..inputs.types import Data
-from ..measures.rope import excludes
+from ..measures.rope import conclusions, differ
 from ..messages import CrediblyWarning, warn
 from ..results.account import is_result, read_account
 from .fits import keywords_for_each, summarise_each
@@ -57,10 +57,10 @@ def sensitivity(
     -------
     Dataset
         The summary of the parameters that all fits have, along `prior`. `decision_differs` marks
-        those whose decision differs between the priors; without a ROPE, those whose interval
-        excludes the null under some priors only. `decision_changes` marks those of them whose
-        deciding limit moves by more than two Monte Carlo standard errors. A power whose Pareto k is
-        too high has NaN for every figure, the note `unreliable weights`, and a warning.
+        those whose decision or its side differs between the priors; without a ROPE, those whose
+        interval excludes the null under some priors only. `decision_changes` marks those of them
+        whose deciding limit moves by more than two Monte Carlo standard errors. A power whose
+        Pareto k is too high has NaN for every figure, the note `unreliable weights`, and a warning.
     """
     facts: dict[str, Any] = {}
     data = as_trace(data)
@@ -82,23 +82,13 @@ def sensitivity(
         calls = {name: (fits[name], own) for name, own in keywords_for_each(fits, keywords).items()}
     result, account = along(summaries, "prior")
     result = result.compute().assign_coords(facts)
-    verdicts = _verdicts(result)
-    differs = verdicts.fillna(-1).max("prior") > verdicts.fillna(3).min("prior")
+    verdicts = conclusions(result)
+    differs = differ(verdicts, "prior")
     result["decision_differs"] = result["decision_changes"] = differs
     if differs.any():
         errors = _errors(result, differs, calls, account.details["ci_kind"])
         result["decision_changes"] = differs & _beyond_error(result, verdicts, errors)
     return account.but("sensitivity").on_columns(result)
-
-
-def _verdicts(result: xr.Dataset) -> xr.DataArray:
-    """A number for each conclusion, and NaN where there is none."""
-    verdicts = excludes(result).where(result["median"].notnull())
-    if "decision" not in result:
-        return verdicts
-    decision = result["decision"]
-    coded = ((decision == "accept") * 2 + (decision == "reject")).where(decision != "unavailable")
-    return coded.where(decision != "", verdicts)
 
 
 def _errors(

@@ -27,7 +27,7 @@ _KINDS: dict[str, Kind] = {
 }
 #: What was given gets a column of its own, before the first of these, if a footnote cannot say it.
 _GIVEN_FOR = {
-    "null": ("p_below", "pd", "bayes_factor"),
+    "null": ("p_below", "pd", "p_map", "p_two_sided", "bayes_factor"),
     "threshold": ("p_greater",),
     "rope": ("p_below_rope", "p_rope", "decision"),
 }

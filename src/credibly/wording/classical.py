@@ -13,6 +13,7 @@ from ..measures.interval import credible_claim
 from .base import Wording, cautions
 
 RECIPES = {"wald": "Wald", "wilson": "Wilson", "exact": "Exact"}
+_APPROXIMATE = ("wald", "wilson", "z")
 _SIDES = {"two-sided": "two-sided", "greater": "one-sided (greater)", "less": "one-sided (less)"}
 
 
@@ -21,20 +22,23 @@ def _in_a_sentence(recipe: str) -> str:
 
 
 def _claims(row: Row, recipe: str) -> Iterator[str]:
-    level, p = numbers.level(row.records.levels[0]), row["p_value"]
+    level, alternative = numbers.level(row.records.levels[0]), row.records.details["alternative"]
+    interval = f"{level} {_in_a_sentence(recipe)} confidence interval"
+    interval = interval if alternative == "two-sided" else f"two-sided {interval}"
+    share = f"at least {level}" if recipe == "exact" else f"about {level}"
+    approximate = recipe in _APPROXIMATE
+    proviso = ", where its normal approximation holds" if approximate else ""
     yield (
-        f"The {level} {_in_a_sentence(recipe)} confidence interval is {row.interval()}: this "
-        "method "
-        f"covers the true value in {'at least' if recipe == 'exact' else 'about'} {level} of "
-        "repeated samples."
+        f"The {interval} is {row.interval()}: this method covers the true value in {share} of "
+        f"repeated samples{proviso}."
     )
     if row.has("p_value"):
-        sides = _SIDES[row.records.details["alternative"]].split()[0]
-        value = numbers.probability(p)
+        value = numbers.probability(p := row["p_value"])
         value = f"{value[0]} {value[1:]}" if value[0] in "<>" else f"= {value}"
         yield (
-            f"If the true value were {given(row['null'])}, data this extreme would arise in "
-            f"{chance(p, percent=True)} of repeated samples ({sides} p {value})."
+            f"{'By that approximation, if' if approximate else 'If'} the true value were "
+            f"{given(row['null'])}, data this extreme would arise in {chance(p, percent=True)} of "
+            f"repeated samples ({_SIDES[alternative].split()[0]} p {value})."
         )
 
 
@@ -48,6 +52,7 @@ def _comparison(rows: Sequence[Row]) -> list[str]:
     """For each answer, the sentence that it licenses; then whether they disagree."""
     paragraphs: list[str] = []
     excluding: dict[bool, list[str]] = {True: [], False: []}
+    sides: dict[str, list[str]] = {"above": [], "below": []}
     for row in rows:
         details, null, name = row.records.details, given(row["null"]), literal(row.text("approach"))
         if row["bayesian"]:
@@ -65,12 +70,19 @@ def _comparison(rows: Sequence[Row]) -> list[str]:
             sentences, name = list(_claims(row, name)), f"{_in_a_sentence(name)} interval"
         paragraphs.append(" ".join(sentences))
         excluding[bool(row["excludes_null"])].append(f"the {name}")
+        if row["excludes_null"]:
+            sides["above" if row.limits()[0] > row["null"] else "below"].append(f"the {name}")
     if excluding[True] and excluding[False]:
         exclude = "excludes" if len(excluding[True]) == 1 else "exclude"
         do = "does" if len(excluding[False]) == 1 else "do"
         paragraphs.append(
             f"The answers disagree: {joined(excluding[True])} {exclude} {null}, and "
             f"{joined(excluding[False])} {do} not."
+        )
+    if sides["above"] and sides["below"]:
+        paragraphs.append(
+            f"The answers disagree in direction: above {null} for {joined(sides['above'])}, and "
+            f"below it for {joined(sides['below'])}."
         )
     return paragraphs
 

@@ -9,6 +9,7 @@ from ..display.records import Records
 from ..display.row import Row
 from ..display.spec import Spec
 from ..display.words import joined
+from ..measures.rope import conclusions, differ
 from ..results.account import Account
 from .base import Wording, cautions, unavailable
 from .derived import P_TRUE, definitions, with_events, without_meaning
@@ -60,7 +61,7 @@ def _paragraph(row: Row) -> Iterator[str]:
 
 
 def _dependence(rows: Sequence[Row]) -> list[str]:
-    if not rows or "decision_changes" not in rows[0].records:
+    if not rows or not rows[0].has("decision_changes"):
         return []
     levels = range(len(rows[0].records.levels))
 
@@ -91,6 +92,19 @@ class _OfSummary(Wording):
         return with_events(data, account)
 
 
+class _OfSensitivity(_OfSummary):
+    """The user may have dropped the priors that a verdict on all of them rested on."""
+
+    def viewed(self, data: xr.Dataset, account: Account) -> xr.Dataset:
+        marks = [name for name in ("decision_changes", "decision_differs") if name in data]
+        if data.sizes.get("prior", 1) < 2:
+            data = data.assign({name: data[name].where(False) for name in marks})
+        elif {"ci_lower", "ci_upper"} <= set(data):
+            still = differ(conclusions(data), "prior")
+            data = data.assign({name: (data[name] == 1) & still for name in marks})
+        return super().viewed(data, account)
+
+
 def _definitions(rows: Sequence[Row]) -> list[str]:
     return [" ".join(definitions(rows[0].records))] if rows else []
 
@@ -99,13 +113,14 @@ WORDINGS = {
     "summary": _OfSummary(
         {"p_true": P_TRUE}, _usual, _paragraph, closing=_definitions, footnote=definitions
     ),
-    "sensitivity": _OfSummary(
+    "sensitivity": _OfSensitivity(
         columns={
             "p_true": P_TRUE,
             "decision_changes": Spec(
                 "Depends on prior",
                 "yes",
-                "whether the decision, or without a ROPE whether the interval excludes the null, "
+                "whether the decision, or without a ROPE the side of the null that the interval "
+                "is on, "
                 "differs between the priors by more than Monte Carlo error",
             ),
             "decision_differs": Spec("Differs", "yes", "whether the conclusion differs at all"),
