@@ -97,7 +97,7 @@ class WeightedDraws(Sample):
         return (origin + shift * unit)[:, 0], offsets - shift
 
     def _root_of_unbiased(self, squares: np.ndarray) -> np.ndarray:
-        return np.sqrt(squares / (1 - 1 / (self._total_count or self._effective))) * self._unit
+        return np.sqrt(squares / (1 - 1 / self._effective)) * self._unit
 
     def moments(self) -> tuple[np.ndarray, np.ndarray]:
         mean, deviations = self._deviations()

@@ -43,6 +43,9 @@ def _probability_meaning(records: Records) -> list[str]:
 
 
 def _direction(row: Row) -> Iterator[str]:
+    if not row.has("p_above") and "missing draws" not in row.notes and row.records.account.run:
+        yield f"No null was given for {row.name}, so it has no direction."
+        return
     if not row.has("p_above"):
         yield unavailable(row, "direction of")
         return
