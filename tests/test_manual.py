@@ -1,5 +1,7 @@
 """Every example and every code block of the manual runs."""
 
+import doctest
+import inspect
 import os
 import re
 import subprocess
@@ -7,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from matplotlib import pyplot
 
 import credibly as cr
 from credibly.accessor import METHODS
@@ -39,6 +42,16 @@ def test_a_page(page, tmp_path):
     for block in blocks(page, "sh"):
         if block.startswith("credibly "):
             run(["sh", "-ec", block], tmp_path)
+
+
+@pytest.mark.parametrize("name", [n for n in cr.__all__ if inspect.isfunction(getattr(cr, n))])
+def test_a_docstrings_example(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    example = doctest.DocTestParser().get_doctest(getattr(cr, name).__doc__, {}, name, None, 0)
+    failed, run = doctest.DocTestRunner().run(example)
+    pyplot.close("all")
+    assert not failed
+    assert run > 1
 
 
 def test_the_reference_lists_every_public_name():

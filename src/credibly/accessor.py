@@ -27,6 +27,15 @@ class Accessor:
     """credibly's functions with this object as their data: `idata.credibly.summary()`.
 
     A type checker cannot see what is added to xarray's classes. For it, write `Accessor(idata)`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import xarray as xr
+    >>> import credibly as cr
+    >>> draws = xr.DataArray(np.arange(1000), dims="draw")
+    >>> cr.Accessor(draws).probability(above=899).item()
+    0.1
     """
 
     def __init__(self, data: object) -> None:

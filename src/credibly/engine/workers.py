@@ -21,6 +21,12 @@ def set_threads(count: int | None) -> None:
 
     The default is the environment's CREDIBLY_NUM_THREADS, else its NUMBA_NUM_THREADS, else the
     cores that this process may use, up to eight.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> cr.set_threads(1)
+    >>> cr.set_threads(None)
     """
     global _limit
     if count is not None and (not isinstance(count, int) or count < 1):

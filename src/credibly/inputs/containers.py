@@ -51,6 +51,16 @@ class Labelled:
         From SciPy or PreliZ.
     like : DataArray
         Any array with the parameters' shape, whose name, dims and coords are taken.
+
+    Examples
+    --------
+    >>> import xarray as xr
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> arms = xr.DataArray([0, 0], {"arm": ["old", "new"]}, name="rate")
+    >>> rates = cr.Labelled(stats.beta([31, 41], [71, 61]), arms)
+    >>> cr.hdi(rates).sel(arm="new").values.round(3)
+    array([0.308, 0.497])
     """
 
     def __init__(self, distribution: Any, like: xr.DataArray) -> None:

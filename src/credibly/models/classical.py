@@ -68,6 +68,13 @@ def classical_proportion(
     Dataset
         estimate and se; and along `recipe`: ci_lower, ci_upper, test_statistic (Wald's z, the
         score z, and the count) and p_value.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> found = cr.classical_proportion(26, 40, alternative="greater")
+    >>> found["p_value"].sel(recipe="exact").round(4).item()
+    0.0403
     """
     prob, alternative = one_level(prob), choice("`alternative`", alternative, _ALTERNATIVES)
     n, k, null = swept(
@@ -126,6 +133,12 @@ def classical_estimate(
     """The z interval and test for an estimate with standard error `se`; given `df`, also the t.
 
     The other arguments and the result are as in `classical_proportion`.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> cr.classical_estimate(0.0724, 0.00857, df=18)["ci_lower"].values.round(4)
+    array([0.0556, 0.0544])
     """
     prob, alternative = one_level(prob), choice("`alternative`", alternative, _ALTERNATIVES)
     estimate, se, freedom, null = swept(
@@ -148,7 +161,14 @@ def classical_estimate(
 def classical_mean(
     sample: Any, null: Any = 0.0, prob: float = DEFAULT_PROB, alternative: str = "two-sided"
 ) -> xr.Dataset:
-    """The z and t intervals and tests for the mean of a 1-D `sample`. See `classical_estimate`."""
+    """The z and t intervals and tests for the mean of a 1-D `sample`. See `classical_estimate`.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> cr.classical_mean([4.1, 5.2, 6.0, 4.7], null=4)["p_value"].sel(recipe="t").round(3).item()
+    0.089
+    """
     masked = np.ma.asarray(sample, float)
     values = masked.compressed() if masked.ndim == 1 else masked.data
     if values.ndim != 1 or len(values) < 2 or not np.isfinite(values).all() or not np.ptp(values):

@@ -60,6 +60,12 @@ def compare(
         median, or the classical one), ci_lower, ci_upper, excludes_null, p_greater (the posterior
         probability above the null) and p_value. `disagree` is whether a Bayesian and a
         classical interval differ in excluding the null, or in the side that they lie on.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> cr.compare(cr.beta_binomial(26, 40, (2, 2)), ci_kind="eti")["disagree"].item()
+    True
     """
     fits = posteriors_of(data)
     first = next(iter(fits.values()))

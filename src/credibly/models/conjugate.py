@@ -348,6 +348,12 @@ def beta_binomial(successes: Any, trials: Any, prior: Any = (1, 1)) -> BetaBinom
     The model has `prior` and `posterior`, and `predictive(n_new)` and `plug_in(n_new)` for the
     successes in `n_new` new trials (as many as before, by default). Any argument may be a list or
     a DataArray, which gives labelled results.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> print(cr.report(cr.beta_binomial(15, 20), null=0.5, style="inline"))
+    rate = 0.73, 95% CrI [0.54, 0.90], pd = 0.987 against 0.5
     """
     a, b = parts(prior, "a", "b")
     model = BetaBinomial(
@@ -367,6 +373,12 @@ def gamma_poisson(count: Any, exposure: Any, prior: Any) -> GammaPoisson:
 
     `predictive(n_new)` is the count over a new exposure of `n_new` (1 by default). Otherwise as
     `beta_binomial`.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> cr.gamma_poisson(36, 12, prior=(2, 1)).posterior.mean().round(3).item()
+    2.923
     """
     shape, rate = parts(prior, "shape", "rate")
     return GammaPoisson(
@@ -387,6 +399,12 @@ def normal_known_variance(
     The prior is Normal(centre, sd); the default is flat. For an estimate with its standard error,
     give n=1. `predictive(n_new)` is the mean of `n_new` new observations (1 by default).
     Otherwise as `beta_binomial`.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> cr.hdi(cr.normal_known_variance(2.1, n=1, sigma=0.57)).values.round(2)
+    array([0.98, 3.22])
     """
     centre, spread = parts(prior, "centre", "sd")
     return NormalKnownVariance(
@@ -410,6 +428,12 @@ def normal_inverse_gamma(
     whose intervals are the classical ones. `prior` and `posterior` are dicts of the marginals of
     "mu" and "variance".
     Otherwise as `normal_known_variance`.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> cr.eti(cr.normal_inverse_gamma(100.5, n=16, sd=0.5))["mu"].values.round(2)
+    array([100.23, 100.77])
     """
     centre, strength, shape, scale = parts(prior, "centre", "strength", "shape", "scale")
     model = NormalInverseGamma(

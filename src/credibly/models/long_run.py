@@ -50,6 +50,12 @@ def long_run_coverage(
         As many as `trials` by default.
     successes : int, optional
         Judge the interval that this result gave, not the recipe over all results.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> cr.long_run_coverage(40, rate=0.5, method="wald").round(3).item()
+    0.919
     """
     method = choice("`method`", method, (*PROPORTION_METHODS, "credible", "predictive"))
     prob, kind = one_level(prob), choice("`kind`", kind, ("eti", "hdi"))

@@ -40,6 +40,12 @@ def screening(
         result; p_value, the chance of as many positives or more without the condition; and the
         expected true_positives, false_positives, false_negatives and true_negatives among those
         whose earlier results were the same.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> cr.screening(0.004, 0.98, 0.95, results="++")["probability"].values.round(3)
+    array([0.073, 0.607])
     """
     signs = [results] if isinstance(results, str) and results.lower() in _RESULTS else list(results)
     positives = [

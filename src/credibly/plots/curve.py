@@ -88,6 +88,8 @@ def plot_curve(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> import xarray as xr
     >>> import credibly as cr, numpy as np, xarray as xr
     >>> slope = xr.DataArray(np.linspace(1, 3, 1001), dims="draw")
     >>> line = (slope * xr.DataArray([0, 1, 2], {"dose": [0, 1, 2]})).rename("mean")

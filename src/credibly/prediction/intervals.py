@@ -84,6 +84,12 @@ def predictive_interval(
     -------
     Dataset or DataArray
         As from `eti`, `hdi` or `hdr`.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> cr.predictive_interval(cr.beta_binomial(15, 20), n_new=20).values
+    array([ 9., 19.])
     """
     kind = interval_kind(kind, "kind")
 
@@ -124,6 +130,13 @@ def predictive_spread(
     Dataset or DataArray
         With the dim `statistic`: lower, upper, plug_in_lower, plug_in_upper, variance,
         parameter_variance, noise_variance and parameter_share.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> found = cr.predictive_spread(cr.beta_binomial(15, 20))
+    >>> found.sel(statistic=["plug_in_lower", "plug_in_upper"]).values
+    array([11., 18.])
     """
     kind = choice("`kind`", kind, PLAIN_KINDS)
     if likelihood is not None:

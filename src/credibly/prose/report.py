@@ -97,6 +97,14 @@ def report(
         As in `table`.
     **keywords
         Those of `summary`, such as `rope` and `var_names`, if `data` is not yet a result.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> print(cr.report(stats.norm(0.54, 0.2), transform=np.exp, labels={"x": "OR"}, style="inline"))
+    OR = 1.72, 95% CrI [1.16, 2.54], pd = 0.997
     """
     write = _FORMATS[choice("format", format, _FORMATS)]
     frequentist = choice("audience", audience, ("bayesian", "frequentist")) == "frequentist"

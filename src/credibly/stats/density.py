@@ -47,6 +47,13 @@ def density(
         `value` and `mass` (along `bar`) are the bars and spikes. `bar_step` is the distance
         between bars: over 1 where whole numbers are pooled, and 0 for spikes. `left_out` is the
         mass that none of them shows: far tails and infinite draws.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> cr.density(stats.binom(2, 0.5))["mass"].values.round(2)
+    array([[0.25, 0.5 , 0.25]])
     """
     selection = select(data, **options)
     return density_of(

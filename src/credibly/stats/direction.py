@@ -34,6 +34,13 @@ def probability(
     -------
     Dataset or DataArray
         The variables that were given a bound, without the dims of the draws.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> cr.probability(stats.beta(16, 6), above=0.65).round(3).item()
+    0.799
     """
     if above is None and below is None:
         raise ValueError("Give `above`, `below` or both, as in probability(data, above=0).")
@@ -79,6 +86,13 @@ def direction(data: Data, null: PerRow | None = None, **options: Unpack[Options]
     -------
     Dataset or DataArray
         With the dim `statistic`: p_below, p_equal, p_above, pd.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> cr.direction(stats.beta(16, 6), null=0.5).sel(statistic="pd").round(4).item()
+    0.9867
     """
     selection = select(data, **options)
 

@@ -63,6 +63,13 @@ def eti(data: Data, prob: Levels = DEFAULT_PROB, **options: Unpack[Options]) -> 
     -------
     Dataset or DataArray
         The input's variables, with the dim `ci_bound` (lower, upper) in place of the draws.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> cr.eti(stats.beta(16, 6)).values.round(3)
+    array([0.528, 0.887])
     """
     return interval(select(data, **options), prob, "eti")
 
@@ -85,6 +92,13 @@ def hdi(data: Data, prob: Levels = DEFAULT_PROB, **options: Unpack[Options]) -> 
     -------
     Dataset or DataArray
         The input's variables, with the dim `ci_bound` (lower, upper) in place of the draws.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> cr.hdi(stats.beta(16, 6)).values.round(3)
+    array([0.544, 0.899])
     """
     return interval(select(data, **options), prob, "hdi")
 
@@ -107,6 +121,14 @@ def spi(data: Data, prob: Levels = DEFAULT_PROB, **options: Unpack[Options]) -> 
     -------
     Dataset or DataArray
         The input's variables, with the dim `ci_bound` (lower, upper) in place of the draws.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import credibly as cr
+    >>> draws = np.random.default_rng(0).normal(size=4000)
+    >>> cr.spi(draws).values.round(1)
+    array([-1.9,  2. ])
     """
     return interval(select(data, **options), prob, "spi")
 
@@ -130,6 +152,14 @@ def hdr(data: Data, prob: Levels = DEFAULT_PROB, **options: Unpack[Options]) -> 
     Dataset or DataArray
         With the dims `segment` (left to right, padded with NaN) and `statistic`: lower, upper, and
         the mass that the segment really holds.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> cr.hdr(stats.beta(0.5, 0.5), 0.5).values.round(3)
+    array([[0.   , 0.146, 0.25 ],
+           [0.854, 1.   , 0.25 ]])
     """
     return interval(select(data, **options), prob, "hdr")
 
@@ -145,6 +175,13 @@ def mode(data: Data, **options: Unpack[Options]) -> Result:
     ----------
     data
         A trace, Dataset, DataArray, DataFrame, 1-D array, distribution, or dict of variables.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> cr.mode(stats.beta(16, 6)).round(3).item()
+    0.75
     """
     selection = select(data, **options)
     found = map_rows(selection, lambda marginal: {"mode": marginal.mode()})
@@ -169,6 +206,13 @@ def compare_intervals(
     Dataset or DataArray
         With the dim `statistic`: eti_lower, eti_upper, eti_width, eti_holds_mode (1 or 0), the
         same four for the HDI, and hdi_shorter_by, a share of the ETI's width.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> cr.compare_intervals(stats.gamma(3)).sel(statistic="hdi_shorter_by").round(3).item()
+    0.077
     """
     selection, prob = select(data, **options), levels(prob)
 

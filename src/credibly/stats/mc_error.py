@@ -47,6 +47,14 @@ def mc_error(
     Dataset or DataArray
         With the dim `statistic`: the errors of lower, upper, pd and p_rope, and
         decision_stability, a probability.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import credibly as cr
+    >>> draws = np.random.default_rng(0).normal(size=4000)
+    >>> cr.mc_error(draws, ci_kind="eti").sel(statistic="upper").round(2).item()
+    0.04
     """
     selection = select(data, **options)
     prob, kind = levels(ci_prob, "ci_prob"), kind_for(selection, ci_kind)

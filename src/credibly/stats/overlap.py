@@ -41,6 +41,8 @@ def overlap(a: Data, b: Data, **options: Unpack[Options]) -> Result:
 
     Examples
     --------
+    >>> from scipy import stats
+    >>> import credibly as cr
     >>> round(float(cr.overlap(stats.norm(0, 1), stats.norm(1, 1))), 3)
     0.617
     """

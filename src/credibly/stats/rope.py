@@ -64,6 +64,13 @@ def rope(
     Dataset or DataArray
         The variables that were given a ROPE, with the dim `statistic`: p_below, p_inside, p_above,
         and ci_inside, the share of the interval's mass that is inside the ROPE.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> cr.rope(stats.beta(16, 6), (0.45, 0.65)).sel(statistic="p_inside").round(3).item()
+    0.197
     """
     selection, ends = with_rope(select(data, **options), rope)
     prob, kind = levels(ci_prob, "ci_prob"), kind_for(selection, ci_kind)
@@ -114,6 +121,13 @@ def rope_decision(
     -------
     Dataset or DataArray
         The decisions of the variables that were given a ROPE; "" in a row that has none.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> cr.rope_decision(stats.beta(76, 26), (0.45, 0.65)).item()
+    'reject'
     """
     selection, ends = with_rope(select(data, **options), rope)
     prob, kind = levels(ci_prob, "ci_prob"), kind_for(selection, ci_kind)
@@ -143,6 +157,13 @@ def conventional_rope(scale: str, outcome: Any = None) -> tuple[float, float]:
         the logistic's sd. "odds_ratio": exp of that. "correlation": ±0.05.
     outcome : array, optional
         The observed outcome, for the scale "outcome".
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import credibly as cr
+    >>> np.round(cr.conventional_rope("odds_ratio"), 3)
+    array([0.834, 1.199])
     """
     log_odds = 0.1 * np.pi / np.sqrt(3)
     fixed = {"standardised": 0.1, "standardized": 0.1, "log_odds": log_odds, "correlation": 0.05}

@@ -57,6 +57,13 @@ def rope_curve(
         Along `parameter`: `half_width` and `p_rope` (along `point`), `reject_below` and
         `accept_from`. The decision is "reject" where w < reject_below, "accept" where
         w >= accept_from, and "undecided" between.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> cr.rope_curve(stats.norm(3, 1))["reject_below"].values.round(2)
+    array([1.04])
     """
     selection = select(data, **options)
     prob, kind = np.array(one_level(ci_prob, "ci_prob")), kind_for(selection, ci_kind)

@@ -61,6 +61,14 @@ def sensitivity(
         interval excludes the null under some priors only. `decision_changes` marks those of them
         whose deciding limit moves by more than two Monte Carlo standard errors. A power whose
         Pareto k is too high has NaN for every figure, the note `unreliable weights`, and a warning.
+
+    Examples
+    --------
+    >>> import credibly as cr
+    >>> priors = {"flat": (1, 1), "sceptical": (4, 16)}
+    >>> fits = {name: cr.beta_binomial(32, 40, prior) for name, prior in priors.items()}
+    >>> cr.sensitivity(fits, null=0.5)["decision_changes"].item()
+    True
     """
     facts: dict[str, Any] = {}
     data = as_trace(data)

@@ -77,6 +77,14 @@ def summary(
         Along `parameter`: mean, sd, median, ci_lower, ci_upper, pd, the columns asked for, and
         notes, which names what a reader must know. Its coords hold each row's variable, null,
         the side that pd is on, and the number of draws. Pass it to `table` or `report`.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> found = cr.summary(stats.beta(16, 6), null=0.5, rope=(0.45, 0.65), extra=["mode"])
+    >>> found["decision"].item(), found["pd"].round(3).item(), found["mode"].round(2).item()
+    ('undecided', 0.987, 0.75)
     """
     selection = select(data, **options)
     prob, kind = levels(ci_prob, "ci_prob"), kind_for(selection, ci_kind)

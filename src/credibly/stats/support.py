@@ -55,6 +55,8 @@ def support_interval(
 
     Examples
     --------
+    >>> from scipy import stats
+    >>> import credibly as cr
     >>> cr.support_interval(stats.norm(0, 0.5), prior=stats.norm(0, 1)).values.round(3)
     array([-0.68,  0.68])
     """

@@ -38,6 +38,8 @@ def tidy(data: Data, **options: Unpack[Options]) -> pd.DataFrame:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> import credibly as cr
     >>> cr.tidy(cr.eti({"a": np.arange(101) / 4 + 0.125}))[["variable", "ci_lower", "ci_upper"]]
       variable  ci_lower  ci_upper
     0        a      0.75      24.5
