@@ -194,3 +194,14 @@ def test_a_bound_takes_the_95_percent_limit_of_a_count():
     with pytest.warns(cr.CrediblyWarning, match="only a bound"):
         of_point = cr.bayes_factor(draws, prior=prior)
     assert of_point == pytest.approx(0.25 * 4000 / (stats.chi2.ppf(0.95, 22) / 2), rel=0.01)
+
+
+def test_bambis_prior_of_a_centred_intercept_is_not_that_of_its_posterior(rng):
+    def trace(*names):
+        group = xr.Dataset({name: labelled(rng.normal(size=4000)) for name in names})
+        return as_trace(posterior=group, prior=(2 * group).assign_attrs(modeling_interface="bambi"))
+
+    with pytest.raises(ValueError, match="intercept at centred predictors"):
+        cr.bayes_factor(trace("Intercept", "age", "sigma"), var_names="Intercept")
+    alone = cr.bayes_factor(trace("Intercept", "sigma"))
+    assert alone["Intercept"] == pytest.approx(0.5, rel=0.1)

@@ -156,3 +156,12 @@ def test_latex_fits_the_text_with_the_preamble_that_it_names(make, trace, tmp_pa
     command = ["pdflatex", "-halt-on-error", "main"]
     log = subprocess.check_output(command, cwd=tmp_path, text=True, errors="replace")
     assert not re.findall("Overfull.*|Float too large.*", log)
+
+
+def test_a_footnote_says_whose_rope_is_whose(posterior):
+    fits = {
+        name: cr.summary(posterior["mu"], rope=(0, end)) for name, end in {"A": 1, "B": 2}.items()
+    }
+    text = " ".join(cr.table(fits).render().split())
+    assert "(A) ROPE: region of practical equivalence, [0, 1]. (B) ROPE: region of" in text
+    assert text.count("Median: posterior median.") == 1

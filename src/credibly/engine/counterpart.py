@@ -34,6 +34,8 @@ def with_counterparts(selection: Selection, other: Any, what: str, options: Opti
             lacking.append(source.name)
     if lacking:
         message = f"{what[0].upper()}{what[1:]} has no {listed(lacking)} with the same labels"
+        if any(str(name).endswith("Intercept") for name in lacking):
+            message += " (Bambi's prior is of the intercept at centred predictors, and is not used)"
         if not kept or options.get("var_names") is not None:
             raise ValueError(f"{message}. Add that to {what}, or leave it out with `var_names`.")
         warn(f"{message}: skipped.")

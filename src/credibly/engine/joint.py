@@ -15,12 +15,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..inputs.carried import NULL, QUANTITY, RUN, SKIPNA, stored
+from ..inputs.carried import RUN, SKIPNA, describe, stored
 from ..inputs.labels import index_of
 from ..inputs.quantity import Quantity
 from ..inputs.reserved import DRAW_WEIGHT, GRID_WEIGHT
 from ..inputs.run import EXACT, Run, draw_dims, health_flags, run_of
-from ..inputs.seal import SEAL, mark_as_computed, seal_of
 from ..inputs.source import Selection, Source, Treatment
 from ..inputs.types import Seed
 from ..marginals.taking import quantiles_of_rows
@@ -194,7 +193,8 @@ class Joint:
         attrs = self._sampled[0].dataset.attrs if self._sampled else {}
         result = xr.Dataset(variables, labels.coords, attrs)
         for name, quantity in (quantities or {}).items():
-            self._describe(result.variables[name], quantity, possible)
+            result.variables[name].attrs = dict(self._provenance)
+            describe(result.variables[name], quantity, self.count, possible)
         return result
 
     def _along_draws(self) -> dict[Hashable, xr.Variable]:
@@ -211,18 +211,3 @@ class Joint:
     def _provenance(self) -> dict[str, Any]:
         run = {} if self.run is None else {RUN: json.dumps(stored(self.run))}
         return run | ({SKIPNA: 1} if self.treatment.skipna else {})
-
-    def _describe(
-        self, variable: xr.Variable, quantity: Quantity, possible: np.ndarray | None
-    ) -> None:
-        variable.attrs = dict(self._provenance)
-        if quantity == Quantity():
-            return
-        variable.attrs[QUANTITY] = json.dumps(stored(quantity))
-        if quantity.null and np.isfinite(quantity.null):
-            variable.attrs[NULL] = quantity.null
-        mark_as_computed(variable)
-        if possible is not None:
-            variable.attrs[SEAL] = seal_of({"": possible}, len(possible))
-        elif variable.chunks is None:
-            variable.attrs[SEAL] = seal_of({"": variable.values}, variable.size // self.count)

@@ -60,11 +60,12 @@ def load(
 
     Examples
     --------
+    >>> import credibly as cr
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "run.log")
     ...     _ = path.write_text("state mu\\n0 9.5\\n100 0.5\\n200 0.7\\n")
-    ...     load(path, burn_in=1).posterior["mu"].values.tolist()
+    ...     cr.load(path, burn_in=1).posterior["mu"].values.tolist()
     [[0.5, 0.7]]
     """
     reading: Reading = {"burn_in": burn_in, **keywords}

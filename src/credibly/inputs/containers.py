@@ -17,6 +17,8 @@ from .interpreted import from_interpreted, is_interpreted
 from .reserved import FRAME_LABEL, FRAME_ROW
 
 UNNAMED = "x"
+#: The parameters of Bambi's usual families, which are no predictors.
+_OF_FAMILIES = ("mu", "p", "sigma", "nu", "alpha", "kappa")
 _HOW_TO_MAKE = {
     "posterior_predictive": (
         "pm.sample_posterior_predictive(idata, extend_inferencedata=True); in Bambi, with "
@@ -159,6 +161,20 @@ def _how_to_make(group: str, posterior: xr.Dataset | xr.DataTree | None) -> str:
             f'In Stan, compute {what}, and name that variable: cr.load(files, {group}="{usual}").'
         )
     return f'Name the variable that holds it: {group}="{usual}" in cr.from_table or cr.load.'
+
+
+def prior_of(trace: Any) -> Any:
+    """The prior of the posterior's own variables.
+
+    Bambi's prior of an intercept is that at centred predictors, and its posterior is not. So where
+    there may be predictors, the intercept is left out.
+    """
+    prior = group_of(trace, "prior")
+    if not isinstance(prior, xr.Dataset) or prior.attrs.get("modeling_interface") != "bambi":
+        return prior
+    names = [str(name) for name in prior.data_vars if "|" not in str(name)]
+    intercepts = [name for name in names if name.endswith("Intercept")]
+    return prior if set(names) <= {*intercepts, *_OF_FAMILIES} else prior.drop_vars(intercepts)
 
 
 def unpack(

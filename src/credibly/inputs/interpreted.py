@@ -5,7 +5,6 @@ are worked out again, and are used only if their means are the summary's estimat
 """
 
 import itertools
-import json
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -15,9 +14,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from .carried import NULL, QUANTITY, stored
+from .carried import describe
 from .quantity import Quantity
-from .seal import SEAL, mark_as_computed, seal_of
 
 _OBSERVATION, _ROW = "__obs__", "row"
 _BOUND = re.compile(r"(lower|upper)_[\d.]+%")
@@ -73,7 +71,8 @@ def from_interpreted(result: Any) -> xr.DataTree:
             new = group == "posterior_predictive" and kind is None
             ratio = kind == "ratio"
             subject = "a new observation" if new and len(rows.grid.columns) else ""
-            _describe(found.variable, Quantity(null=float(ratio), ratio=ratio, subject=subject))
+            quantity, found.attrs = Quantity(null=float(ratio), ratio=ratio, subject=subject), {}
+            describe(found.variable, quantity, found.sizes["chain"] * found.sizes["draw"])
             return as_fit(found, trace["posterior"].attrs, trace.get("sample_stats"), new)
     raise ValueError(
         "This result's draws do not give its estimates: Bambi keeps no record of `transforms`, nor "
@@ -171,12 +170,3 @@ def _as_labels(column: pd.Series) -> np.ndarray:
     values = np.asarray(column)
     whole = values.dtype.kind == "f" and ((values % 1 == 0) & (abs(values) < 2**53)).all()
     return values.astype(int) if whole else values
-
-
-def _describe(variable: xr.Variable, quantity: Quantity) -> None:
-    variable.attrs = {}
-    if quantity != Quantity():
-        variable.attrs[QUANTITY] = json.dumps(stored(quantity))
-        variable.attrs |= {NULL: quantity.null} if quantity.null else {}
-        variable.attrs[SEAL] = seal_of({"": variable.values}, math.prod(variable.shape[2:]))
-        mark_as_computed(variable)

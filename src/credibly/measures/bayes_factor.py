@@ -15,7 +15,7 @@ from ..display.words import given
 from ..engine.counterpart import map_counterparts
 from ..engine.evaluate import Columns
 from ..engine.mapper import map_rows
-from ..inputs.containers import group_of, groups_of
+from ..inputs.containers import groups_of
 from ..inputs.source import Selection
 from ..marginals.base import Marginal
 from ..marginals.local_fit import NEAR
@@ -87,7 +87,7 @@ def _against_the_null(_: None, call: Call) -> Any:
             "call bayes_factor(data, prior=...)."
         )
     ends = dict.fromkeys(("low", "high"), call.given["null"])
-    factors, call.facts["bound"] = factors_of(call.selection, group_of(trace, "prior"), ends)
+    factors, call.facts["bound"] = factors_of(call.selection, prior_of(trace), ends)
     return factors
 
 

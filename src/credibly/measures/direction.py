@@ -11,7 +11,7 @@ from ..display.spec import Blanks
 from ..display.words import given
 from ..engine.counterpart import map_counterparts
 from ..engine.evaluate import DRAWS, Columns
-from ..inputs.containers import group_of, groups_of
+from ..inputs.containers import groups_of
 from ..inputs.source import Selection
 from ..marginals.base import Marginal
 from .base import Asked, Measure, shared
@@ -56,7 +56,7 @@ def one_sided_prior(selection: Selection, null: np.ndarray, sides: Any, draws: A
     def statistic(marginal: Marginal, null: np.ndarray) -> Columns:
         return {"sides": marginal.masses(null, null)}
 
-    prior = group_of(selection.trace, "prior")
+    prior = prior_of(selection.trace)
     found, has = map_counterparts(selection, prior, statistic, {"null": null}, wanted)
     if not found:
         return False

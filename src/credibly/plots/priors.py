@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..inputs.containers import group_of, is_trace, names_in, unpack
+from ..inputs.containers import is_trace, names_in, unpack
 from ..inputs.options import Options
 from ..inputs.select import select
 from ..inputs.source import Selection
@@ -27,7 +27,7 @@ def prior_shapes(
     if prior is True and selection.trace is None:
         raise ValueError("`prior=True` needs a whole trace. Or give the prior itself as `prior`.")
     prior = selection.trace if prior is True else prior
-    prior = group_of(prior, "prior") if is_trace(prior) else prior
+    prior = prior_of(prior) if is_trace(prior) else prior
     parts, single = unpack(prior, None)
     if single and len(selection.sources) == 1:
         prior = {str(selection.sources[0].name): prior}

@@ -69,6 +69,15 @@ def predictive_coverage(
         which exceeds `prob` for counts; se, the sd of `observed` if the model is right and the
         outcomes are independent; and n. The attribute `outcomes` is "training", "leave-one-out",
         "held out" or, for `prior_predictive`, "prior".
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from scipy import stats
+    >>> import credibly as cr
+    >>> found = cr.predictive_coverage(stats.norm(np.zeros(4)), observed=[0, 1, -1, 3])
+    >>> found.sel(statistic=["observed", "expected"]).values.round(2)
+    array([0.75, 0.95])
     """
     prob, kind = levels(prob), interval_kind(kind, "kind")
     judged = with_outcomes(data, observed, options, model)

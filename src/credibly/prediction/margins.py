@@ -43,7 +43,14 @@ def marginal_means(
 
     Examples
     --------
-    >>> cr.table(cr.marginal_means(trace, model, "arm"))  # doctest: +SKIP
+    >>> import bambi as bmb
+    >>> import pandas as pd
+    >>> import credibly as cr
+    >>> data = pd.DataFrame({"arm": ["a", "b"] * 20, "y": [0.5, 5.5, 1.5, 4.5] * 10})
+    >>> model = bmb.Model("y ~ arm", data)
+    >>> trace = model.fit(draws=200, tune=200, cores=1, random_seed=1, progressbar=False)
+    >>> cr.summary(cr.marginal_means(trace, model, "arm"))["median"].values.round()
+    array([1., 5.])
     """
     bambi.check_fit(model, trace)
     posterior, name = group_of(trace, "posterior"), bambi.name_of(bambi.main_parameter(model))

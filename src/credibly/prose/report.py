@@ -103,7 +103,8 @@ def report(
     >>> import numpy as np
     >>> from scipy import stats
     >>> import credibly as cr
-    >>> print(cr.report(stats.norm(0.54, 0.2), transform=np.exp, labels={"x": "OR"}, style="inline"))
+    >>> log_odds = stats.norm(0.54, 0.2)
+    >>> print(cr.report(log_odds, transform=np.exp, labels={"x": "OR"}, style="inline"))
     OR = 1.72, 95% CrI [1.16, 2.54], pd = 0.997
     """
     write = _FORMATS[choice("format", format, _FORMATS)]

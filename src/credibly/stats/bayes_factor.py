@@ -7,7 +7,7 @@ import xarray as xr
 
 from ..engine.counterpart import with_counterparts
 from ..inputs.arguments import nulls
-from ..inputs.containers import group_of, is_trace
+from ..inputs.containers import is_trace
 from ..inputs.options import Options, takes_options
 from ..inputs.select import select
 from ..inputs.types import Data, PerRow, Result, Rope
@@ -57,7 +57,7 @@ def bayes_factor(
     if prior is None and not is_trace(data):
         raise ValueError("A Bayes factor needs the prior too: give `prior=`, or a whole trace.")
     prior = data if prior is None else prior
-    prior = group_of(prior, "prior") if is_trace(prior) else prior
+    prior = prior_of(prior) if is_trace(prior) else prior
     selection = select(data, **options)
     if rope is None:
         ends = dict.fromkeys(("low", "high"), nulls(selection, null))

@@ -10,7 +10,7 @@ from ..engine.counterpart import map_counterparts, with_counterparts
 from ..engine.evaluate import DRAWS, Columns
 from ..engine.mapper import map_rows
 from ..inputs.arguments import nulls
-from ..inputs.containers import group_of, is_trace
+from ..inputs.containers import is_trace
 from ..inputs.options import Options, takes_options
 from ..inputs.select import select
 from ..inputs.types import Data, Result
@@ -67,7 +67,7 @@ def support_interval(
     if prior is None and not is_trace(data):
         raise ValueError("A support interval needs the prior too: give `prior=`, or a whole trace.")
     before = data if prior is None else prior
-    before = group_of(before, "prior") if is_trace(before) else before
+    before = prior_of(before) if is_trace(before) else before
     selection = with_counterparts(select(data, **options), before, "the prior", options)
 
     def excess(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -94,10 +94,11 @@ class Layout:
         return table
 
     def _footnote(self) -> list[str]:
-        sentences = [self.note]
-        for records, _, headers in self.fits.values() if self.footnote else ():
-            sentences += [plus_minus_note(records)] if self.plus_minus else []
-            sentences += footnote_of(records, self.names, headers)
+        by_fit = {}
+        for model, (records, _, headers) in self.fits.items() if self.footnote else ():
+            by_fit[model] = [plus_minus_note(records)] if self.plus_minus else []
+            by_fit[model] += footnote_of(records, self.names, headers)
+        sentences = [self.note, *_attributed(by_fit)]
         ours = {own.partition(":")[0]: own for own in self.definitions}
         sentences[1:] = [ours.get(own.partition(":")[0], own) for own in sentences[1:]]
         sentences += [*(self.definitions if self.footnote else ()), *self.cautions]
@@ -133,6 +134,21 @@ def _row_keys(fit: Fit) -> list[Key]:
     names = fit.records.names(replace(fit.naming, labels=None, labeller=None))
     keys = (fit.records.key_texts(dim) for dim in fit.records.keys)
     return list(zip(_texts(fit.records, "variable"), (n.full for n in names), *keys, strict=True))
+
+
+def _attributed(by_fit: dict[str, list[str]]) -> list[str]:
+    """Where the fits give one term different meanings, each says whose it is."""
+    meanings: dict[str, dict[str, list[str]]] = {}
+    for model, sentences in by_fit.items():
+        for sentence in dict.fromkeys(sentences):
+            term = sentence.partition(":")[0] if ":" in sentence else ""
+            meanings.setdefault(term, {}).setdefault(sentence, []).append(model)
+    found = []
+    for term, versions in meanings.items():
+        for sentence, models in versions.items():
+            shared = len(models) == len(by_fit) or (term and len(versions) == 1)
+            found.append(sentence if shared else f"({joined(models)}) {sentence}")
+    return found
 
 
 def _with_troubles(columns: list[Column], records: Records) -> list[Column]:

@@ -62,7 +62,8 @@ def from_table(
     --------
     >>> import pandas as pd
     >>> table = pd.DataFrame({"chain": [1, 1, 2, 2], "b[1]": [1, 2, 3, 4], "b[2]": [5, 6, 7, 8]})
-    >>> from_table(table, burn_in=1).posterior["b"].values.tolist()
+    >>> import credibly as cr
+    >>> cr.from_table(table, burn_in=1).posterior["b"].values.tolist()
     [[[2, 6]], [[4, 8]]]
     """
     check_keywords("from_table", reading)
