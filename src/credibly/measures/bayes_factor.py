@@ -15,7 +15,7 @@ from ..display.words import given
 from ..engine.counterpart import map_counterparts
 from ..engine.evaluate import Columns
 from ..engine.mapper import map_rows
-from ..inputs.containers import groups_of
+from ..inputs.containers import groups_of, prior_of
 from ..inputs.source import Selection
 from ..marginals.base import Marginal
 from ..marginals.local_fit import NEAR

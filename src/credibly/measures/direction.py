@@ -11,7 +11,7 @@ from ..display.spec import Blanks
 from ..display.words import given
 from ..engine.counterpart import map_counterparts
 from ..engine.evaluate import DRAWS, Columns
-from ..inputs.containers import groups_of
+from ..inputs.containers import groups_of, prior_of
 from ..inputs.source import Selection
 from ..marginals.base import Marginal
 from .base import Asked, Measure, shared

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..inputs.containers import is_trace, names_in, unpack
+from ..inputs.containers import is_trace, names_in, prior_of, unpack
 from ..inputs.options import Options
 from ..inputs.select import select
 from ..inputs.source import Selection

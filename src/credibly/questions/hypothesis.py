@@ -25,7 +25,7 @@ from .arms import unconverged
 from .evaluation import Evaluator, Expressions, parsed
 from .evidence import chances, change_in_odds, point_test
 from .meaning import quantity_of
-from .priors import prior_of
+from .priors import joint_prior
 from .syntax import Node, combined, pointing
 
 _COLUMNS = (
@@ -134,7 +134,7 @@ class _Asking:
         if KINDS[self.kind].segmented:
             raise ValueError("A hypothesis has one interval. For a region, use `derive` and `hdr`.")
         self.after, self.demanded = _evaluator(selection, rng), prior is not None
-        before = prior_of(selection, prior)
+        before = joint_prior(selection, prior)
         self.before = _evaluator(before, rng) if before and before.sources else None
         self.chains = self.after.joint.sizes["chain"] if self.after.joint.chains_apart else 1
 

@@ -8,21 +8,21 @@ import pandas as pd
 import xarray as xr
 
 from ..engine.together import label_dims
-from ..inputs.containers import groups_of, is_trace
+from ..inputs.containers import groups_of, is_trace, prior_of
 from ..inputs.labels import index_of, texts
 from ..inputs.select import select
 from ..inputs.source import Selection, Source
 
 
-def prior_of(selection: Selection, prior: Any) -> Selection | None:
+def joint_prior(selection: Selection, prior: Any) -> Selection | None:
     """Those of the selection's variables that the prior has, each with the posterior's labels."""
     if prior is None:
         if selection.group != "posterior" or "prior" not in groups_of(selection.trace):
             return None
         prior = selection.trace
-    group = "prior" if is_trace(prior) else None
+    prior = prior_of(prior) if is_trace(prior) else prior
     skipna = any(source.treatment.skipna for source in selection)
-    available = select(prior, group=group, quiet=True, skipna=skipna)
+    available = select(prior, quiet=True, skipna=skipna)
     twins = {twin.name: twin for twin in available}
     if available.single and len(selection.sources) == len(twins) == 1:
         twins = {selection.sources[0].name: available.sources[0]}

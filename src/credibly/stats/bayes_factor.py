@@ -7,7 +7,7 @@ import xarray as xr
 
 from ..engine.counterpart import with_counterparts
 from ..inputs.arguments import nulls
-from ..inputs.containers import is_trace
+from ..inputs.containers import is_trace, prior_of
 from ..inputs.options import Options, takes_options
 from ..inputs.select import select
 from ..inputs.types import Data, PerRow, Result, Rope

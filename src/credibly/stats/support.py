@@ -10,7 +10,7 @@ from ..engine.counterpart import map_counterparts, with_counterparts
 from ..engine.evaluate import DRAWS, Columns
 from ..engine.mapper import map_rows
 from ..inputs.arguments import nulls
-from ..inputs.containers import is_trace
+from ..inputs.containers import is_trace, prior_of
 from ..inputs.options import Options, takes_options
 from ..inputs.select import select
 from ..inputs.types import Data, Result

@@ -147,7 +147,7 @@ def _attributed(by_fit: dict[str, list[str]]) -> list[str]:
     for term, versions in meanings.items():
         for sentence, models in versions.items():
             shared = len(models) == len(by_fit) or (term and len(versions) == 1)
-            found.append(sentence if shared else f"({joined(models)}) {sentence}")
+            found.append(sentence if shared else f"({', '.join(models)}) {sentence}")
     return found
 
 
