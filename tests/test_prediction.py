@@ -1,5 +1,7 @@
 """Predictive intervals and their coverage."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -155,6 +157,9 @@ def test_leaving_one_out_removes_the_flattery(rng):
         found = cr.predictive_coverage(trace, 0.8, loo=True)
     assert found["y"][0] == pytest.approx(exact, abs=0.02)
     assert found.attrs["outcomes"] == "leave-one-out"
+    caveat = r"Leaving outcomes out is only rough here: Pareto k is above 0.70 for \d+ of the 600 "
+    for text in (cr.report(found), cr.table(found).render("markdown")):
+        assert re.search(caveat + r"of y, so the coverage may flatter the model\.", text)
 
 
 @pytest.fixture

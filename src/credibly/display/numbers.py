@@ -1,5 +1,6 @@
 """How many digits a number gets. Results are plain ASCII; `typeset` gives them a true minus."""
 
+import decimal
 import math
 from collections.abc import Iterable, Sequence
 
@@ -132,6 +133,22 @@ def probability(p: float, draws: float = math.inf, percent: bool = False) -> str
     step = 10.0**-decimals
     sign, p = (">", 1 - step) if p > 1 - step else ("<", step) if p < step else ("", p)
     return f"{sign}{100 * p:.{max(decimals - 2, 0)}f}" if percent else f"{sign}{p:.{decimals}f}"
+
+
+def height_share(share: float, draws: float) -> str:
+    """A density as a share of the greatest. Draws show no less than about 30 / their number."""
+    floor = min(30 / draws, 1) if draws else 1
+    if floor > 0.001 and share < floor:
+        return f"<{outward(floor, 'upper', 1)}"
+    return probability(share, draws)
+
+
+def outward(value: float, bound: str, digits: int = 2) -> str:
+    """A "lower" or an "upper" bound, rounded so that it claims no more than is known."""
+    if math.isfinite(value):
+        rounding = decimal.ROUND_FLOOR if bound == "lower" else decimal.ROUND_CEILING
+        value = float(decimal.Context(digits, rounding).create_decimal(f"{value:.12g}"))
+    return significant(value, digits)
 
 
 def level(prob: float) -> str:

@@ -16,6 +16,7 @@ Style = Literal[
     "given_pair",
     "probability",  # As fine as the draws support.
     "percent",
+    "height_share",
     "exact_probability",
     "probabilities",
     "bayes_factor",
@@ -61,12 +62,27 @@ def styled(
     values = records.values(name, at)[rows].tolist()
     if style == "estimate":
         return [own.number(value) for own, value in zip(digits, values, strict=True)]
-    if style in ("probability", "percent"):
+    if style in ("probability", "percent", "height_share"):
         draws = records.values("n_draws", absent=np.inf)[rows].tolist()
+        if style == "height_share":
+            return list(map(numbers.height_share, values, draws))
         percent = style == "percent"
         return [numbers.probability(p, n, percent) for p, n in zip(values, draws, strict=True)]
     if style == "bayes_factor":
-        signs = [BOUND_SIGNS.get(bound, "") for bound in records.values("bound", absent="")[rows]]
-        pairs = zip(signs, values, strict=True)
-        return [s + numbers.significant(v, 2 if s else 3) if v == v else "" for s, v in pairs]
+        pairs = zip(values, records.values("bound", absent="")[rows], strict=True)
+        return [BOUND_SIGNS.get(b, "") + _factor(v, b) if v == v else "" for v, b in pairs]
     return list(map(_BY_VALUE[style], values))
+
+
+def _factor(value: float, bound: str) -> str:
+    return numbers.outward(value, bound) if bound in BOUND_SIGNS else numbers.significant(value, 3)
+
+
+def factor_in_words(factor: float, bound: str) -> tuple[str, str]:
+    """How many times as likely the data are on the side that they favour, and the factor itself."""
+    stated = f"{BOUND_SIGNS.get(bound, '=')} {numbers.typeset(_factor(factor, bound))}"
+    if factor < 1:
+        factor = 1 / factor if factor else np.inf
+        bound = {"lower": "upper", "upper": "lower"}.get(bound, "")
+    times = {"lower": "at least ", "upper": "at most "}.get(bound, "")
+    return times + numbers.typeset(_factor(factor, bound)), stated

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from ..inputs.containers import why_no_prior
 from ..inputs.labels import index_of, matched
 from ..inputs.options import Options
 from ..inputs.select import select
@@ -34,8 +35,7 @@ def with_counterparts(selection: Selection, other: Any, what: str, options: Opti
             lacking.append(source.name)
     if lacking:
         message = f"{what[0].upper()}{what[1:]} has no {listed(lacking)} with the same labels"
-        if any(str(name).endswith("Intercept") for name in lacking):
-            message += " (Bambi's prior is of the intercept at centred predictors, and is not used)"
+        message += why_no_prior(lacking)
         if not kept or options.get("var_names") is not None:
             raise ValueError(f"{message}. Add that to {what}, or leave it out with `var_names`.")
         warn(f"{message}: skipped.")

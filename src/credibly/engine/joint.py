@@ -16,7 +16,7 @@ import numpy as np
 import xarray as xr
 
 from ..inputs.carried import RUN, SKIPNA, describe, stored
-from ..inputs.labels import index_of
+from ..inputs.labels import index_of, numbered
 from ..inputs.quantity import Quantity
 from ..inputs.reserved import DRAW_WEIGHT, GRID_WEIGHT
 from ..inputs.run import EXACT, Run, draw_dims, health_flags, run_of
@@ -184,7 +184,8 @@ class Joint:
         kept = []
         for dataset in {id(source.dataset): source.dataset for source in self.selection}.values():
             own = dataset.coords.to_dataset()
-            kept.append(own.drop_vars([n for n, v in own.variables.items() if set(v.dims) - used]))
+            own = own.drop_vars([n for n, v in own.variables.items() if set(v.dims) - used])
+            kept.append(numbered(own, dataset, sorted(used - set(self.sizes), key=str)))
         try:
             labels = kept[0] if len(kept) == 1 else xr.merge(kept, join="exact", compat="minimal")
         except ValueError as error:

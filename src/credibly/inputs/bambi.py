@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from .containers import group_of, groups_of
+from .containers import OF_FAMILIES, group_of, groups_of
 
 #: Bambi is optional, so its classes cannot be named here.
 Model: TypeAlias = Any
@@ -29,6 +29,15 @@ def is_bambi_model(model: object) -> bool:
 def made_by_bambi(trace: Trace) -> bool:
     groups = (group_of(trace, name) for name in groups_of(trace))
     return any(getattr(own, "attrs", {}).get("modeling_interface") == "bambi" for own in groups)
+
+
+def without_fitted_means(trace: Trace) -> list[str] | None:
+    """The parameters of a fit that also holds a value for each observation; else None."""
+    if "posterior" not in groups_of(trace) or not made_by_bambi(trace):
+        return None
+    posterior = group_of(trace, "posterior")
+    names = [str(n) for n in posterior if OBSERVATION not in posterior.variables[n].dims]
+    return names if 0 < len(names) < len(posterior) else None
 
 
 def name_of(part: Term) -> str:
@@ -107,6 +116,7 @@ def check_fit(model: Model, trace: Trace) -> None:
     for name in map(str, posterior):
         # The user may have added variables, but not ones that look like terms of the data.
         like_a_term = {*re.findall(r"[\w.]+", name), name} & {*model.data, "Intercept"}
+        like_a_term |= {name} & {*OF_FAMILIES} - {*model.family.likelihood.params}
         belongs = name in ours or name.startswith(tuple(f"{own}_" for own in ours))
         if like_a_term and not belongs and OBSERVATION not in posterior.variables[name].dims:
             raise ValueError(f"The model lacks the trace's term {name!r}. {advice}")

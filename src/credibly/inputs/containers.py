@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -18,7 +18,7 @@ from .reserved import FRAME_LABEL, FRAME_ROW
 
 UNNAMED = "x"
 #: The parameters of Bambi's usual families, which are no predictors.
-_OF_FAMILIES = ("mu", "p", "sigma", "nu", "alpha", "kappa")
+OF_FAMILIES = ("mu", "p", "sigma", "nu", "alpha", "kappa")
 _HOW_TO_MAKE = {
     "posterior_predictive": (
         "pm.sample_posterior_predictive(idata, extend_inferencedata=True); in Bambi, with "
@@ -174,7 +174,13 @@ def prior_of(trace: Any) -> Any:
         return prior
     names = [str(name) for name in prior.data_vars if "|" not in str(name)]
     intercepts = [name for name in names if name.endswith("Intercept")]
-    return prior if set(names) <= {*intercepts, *_OF_FAMILIES} else prior.drop_vars(intercepts)
+    return prior if set(names) <= {*intercepts, *OF_FAMILIES} else prior.drop_vars(intercepts)
+
+
+def why_no_prior(names: Iterable[Hashable]) -> str:
+    if any(str(name).endswith("Intercept") for name in names):
+        return " (Bambi's prior is of the intercept at centred predictors, and is not used)"
+    return ""
 
 
 def unpack(

@@ -32,6 +32,13 @@ def index_of(dataset: xr.Dataset | xr.DataArray, dim: Hashable) -> pd.Index:
     return pd.RangeIndex(dataset.sizes[dim])
 
 
+def numbered(labels: xr.Dataset, dataset: xr.Dataset, dims: Iterable[Hashable]) -> xr.Dataset:
+    """Positions label the dims that have no labels, so that rows keep their names when sorted."""
+    bare = [dim for dim in dims if dim in dataset.dims and dim not in dataset.variables]
+    positions = {dim: np.arange(dataset.sizes[dim]) for dim in bare}
+    return labels.assign_coords(positions) if bare else labels
+
+
 def row_labels(name: Hashable, labels_by_dim: Sequence[Sequence[str]]) -> list[str]:
     if not labels_by_dim:
         return [str(name)]

@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.special import gammaincinv
 
-from ..display import numbers
-from ..display.numbers import typeset
 from ..display.records import Records
 from ..display.row import Row
-from ..display.styles import BOUND_SIGNS
+from ..display.styles import factor_in_words
 from ..display.words import given
 from ..engine.counterpart import map_counterparts
 from ..engine.evaluate import Columns
@@ -105,12 +103,10 @@ def bayes_factor_sentence(row: Row, effect: str = "an effect", null: str = "") -
             effect, null = "one outside it", f"a value inside the ROPE {row.rope_text}"
     null = null or ("the null" + (f" of {given(row['null'])}" if row.has("null") else ""))
     better, worse = (effect, null) if factor >= 1 else (null, effect)
-    times = "" if not bound else "at least " if (bound == "lower") == (factor >= 1) else "at most "
-    ratio = factor if factor >= 1 else 1 / factor if factor else np.inf
-    value, larger = (typeset(numbers.significant(v, 2 if bound else 3)) for v in (factor, ratio))
+    times, stated = factor_in_words(factor, bound)
     yield (
-        f"For {row.name}, the data are {times}{larger} times as likely under {better} as under "
-        f"{worse} (BF10 {BOUND_SIGNS.get(bound, '=')} {value}). This depends on the width of the "
+        f"For {row.name}, the data are {times} times as likely under {better} as under "
+        f"{worse} (BF10 {stated}). This depends on the width of the "
         "prior."
     )
 

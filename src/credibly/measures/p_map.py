@@ -23,7 +23,7 @@ MEASURES = [
         name="p_map",
         compute=p_map,
         header="p (MAP)",
-        style="probability",
+        style="height_share",
         meaning="{of} density at {null}, as a share of that at the mode",
         sentence="The {of} density of {name} at {null} is {value} times that at its mode.",
     )

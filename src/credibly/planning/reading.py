@@ -57,6 +57,8 @@ def draws_of(joint: Joint, source: Source, skipna: bool = False) -> tuple[np.nda
 
 
 def read_truth(truth: Any, two_arms: bool, options: Options) -> Truth:
+    if truth is None:
+        raise ValueError("Give `truth`: the value, or the distribution, that the study is to find.")
     if isinstance(truth, dict) and set(truth) == set(ARMS):
         truth = [truth[arm] for arm in ARMS]
     elif two_arms and isinstance(truth, np.ndarray) and truth.shape == (2,):

@@ -149,6 +149,15 @@ def _stacked(alike: list[Any]) -> Any:
     return alike[0].dist(*np.array([own.args for own in alike]).T, **keywords)
 
 
+def _error(column: str, values: np.ndarray) -> float:
+    with np.errstate(invalid="ignore"):
+        error = values.std(ddof=1) / len(values) ** 0.5
+    if column == "mean_width":
+        return 0.0 if error < 1e-13 * values.mean() else error
+    # Where all simulations agree, the error is still that of one dissenting.
+    return np.maximum(error, 1 / len(values))
+
+
 @dataclass
 class Simulated(Study):
     rehearsals: Rehearsals
@@ -167,8 +176,7 @@ class Simulated(Study):
             )
         if (fewest := min(part[DRAWS].min() for part in parts)) < least_draws(self.question.prob):
             warn(f"A simulated posterior has only {fewest:.0f} draws, too few for this interval.")
-        with np.errstate(invalid="ignore"):
-            errors = {f"mcse_{name}": own.std(ddof=1) / count**0.5 for name, own in found.items()}
+        errors = {f"mcse_{name}": _error(name, own) for name, own in found.items()}
         return Figures({name: own.mean() for name, own in found.items()} | errors)
 
     def _answers(self, marginal: Marginal) -> Columns:

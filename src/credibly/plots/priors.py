@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..inputs.containers import is_trace, names_in, prior_of, unpack
+from ..inputs.containers import is_trace, names_in, prior_of, unpack, why_no_prior
 from ..inputs.options import Options
 from ..inputs.select import select
 from ..inputs.source import Selection
@@ -49,11 +49,12 @@ def prior_shapes(
     lacking = [row.text("parameter") for row, own in zip(rows, matched, strict=True) if own is None]
     if len(lacking) == len(rows):
         raise ValueError(
-            f"The prior has no {listed(lacking)}. Give a dict of priors by variable, with the "
-            "posterior's labels."
+            f"The prior has no {listed(lacking)}{why_no_prior(lacking)}. Give a dict of priors by "
+            "variable, with the posterior's labels."
         )
     if lacking:
-        warn(f"The prior has no {listed(dict.fromkeys(lacking))}, so none is drawn there.")
+        names = listed(dict.fromkeys(lacking))
+        warn(f"The prior has no {names}{why_no_prior(lacking)}, so none is drawn there.")
     return matched
 
 

@@ -81,8 +81,7 @@ def predictive_coverage(
     """
     prob, kind = levels(prob), interval_kind(kind, "kind")
     judged = with_outcomes(data, observed, options, model)
-    if loo:
-        judged = _left_out(data, judged, model)
+    judged, rough = _left_out(data, judged, model) if loo else (judged, None)
 
     def statistic(marginal: Marginal, outcome: np.ndarray) -> Columns:
         limits = limits_of(marginal, prob, kind)
@@ -111,7 +110,7 @@ def predictive_coverage(
             figures = np.stack([hits / n, held / n, spread**0.5 / n, n], axis=-1)
         results[source.name] = totals.copy(data=figures)
     account = account_of(
-        judged.selection, "predictive_coverage", ci_kind=kind, outcomes=judged.kind
+        judged.selection, "predictive_coverage", ci_kind=kind, outcomes=judged.kind, rough=rough
     )
     return account.on_variables(
         results.popitem()[1] if judged.selection.single else xr.Dataset(results)
@@ -140,10 +139,11 @@ def _grouper(by: xr.DataArray, terms: xr.DataArray, source: Source) -> tuple[Has
     return by.name or "group", matched(by, source.dataset, source.whole, "`by`", partial=True)
 
 
-def _left_out(data: Data, judged: Judged, model: Model) -> Judged:
+def _left_out(data: Data, judged: Judged, model: Model) -> tuple[Judged, str | None]:
+    """With words for the outcomes whose weights cannot be trusted, if there are any."""
     if judged.kind != TRAINING or judged.options.get("weights") is not None:
         raise ValueError("`loo=True` corrects the coverage of training data, without `weights`.")
-    log_likelihood, weights = group_of(data, "log_likelihood"), {}
+    log_likelihood, weights, rough = group_of(data, "log_likelihood"), {}, []
     sampled = "posterior" in groups_of(data)
     r_eff = relative_efficiency(group_of(data, "posterior")) if sampled else 1.0
     for source in judged.selection:
@@ -156,6 +156,7 @@ def _left_out(data: Data, judged: Judged, model: Model) -> Judged:
         weights[source.name], k = smoothed(-log_likelihood[source.name], source.sample_dims, r_eff)
         limit = trusted_k(sum(source.treatment.chains))
         if doubtful := int((k > limit).sum()):
+            rough.append(f"{limit:.2f} for {doubtful:,} of the {k.size:,} of {source.name}")
             warn(
                 f"Pareto k is above {limit:.2f} for {doubtful} of {k.size} outcomes of "
                 f"{str(source.name)!r}, so leaving those out is only rough and the coverage may "
@@ -167,4 +168,5 @@ def _left_out(data: Data, judged: Judged, model: Model) -> Judged:
         "var_names": names,
         "filter_vars": None,
     }
-    return judged._replace(selection=select(data, **options), kind=LEFT_OUT, options=options)
+    left_out = judged._replace(selection=select(data, **options), kind=LEFT_OUT, options=options)
+    return left_out, ", and above ".join(rough) or None

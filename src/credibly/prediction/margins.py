@@ -80,13 +80,21 @@ def marginal_means(
     return as_fit(draws, posterior.attrs, stats)
 
 
+def _across(least: float, most: float) -> np.ndarray:
+    """Values that are short enough for labels. They keep within the range, as a spline needs."""
+    decimals = 3 - math.floor(math.log10(most - least))
+    unit = 10.0**-decimals
+    ends = math.ceil(least / unit) * unit, math.floor(most / unit) * unit
+    return np.linspace(*ends, _POINTS).round(decimals).clip(least, most)
+
+
 def _values(data: pd.DataFrame, name: str, given: ArrayLike | None) -> np.ndarray:
     if name not in data:
         raise unknown("predictor in `at`:", name, data)
     seen = np.asarray(data[name].drop_duplicates().sort_values())
     numeric = pd.api.types.is_numeric_dtype(data[name])
     if given is None:
-        return np.linspace(seen[0], seen[-1], _POINTS) if numeric and len(seen) > _POINTS else seen
+        return _across(seen[0], seen[-1]) if numeric and len(seen) > _POINTS else seen
     values = pd.unique(np.ravel(given))
     for value in () if numeric else values:
         if value not in seen:

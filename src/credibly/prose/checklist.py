@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..display.records import Records
+from ..inputs.bambi import is_bambi_model
 from .methods import Setting
 
 
@@ -49,11 +50,12 @@ def _lacking(
             "Computation",
             "the sampling has faults, which are noted above. Mend them, and sample again.",
         )
+    model = ", model=model" if is_bambi_model(setting.model) else ""
     if "coverage" not in given:
         yield (
             "Checks",
             "show that the model predicts its data, with "
-            "report(coverage=predictive_coverage(trace, loo=True)).",
+            f"report(coverage=predictive_coverage(trace, loo=True{model})).",
         )
     if "decision" not in records:
         yield (
@@ -66,9 +68,10 @@ def _lacking(
             "say where the ends of the ROPE come from, with report(rope_justification=...).",
         )
     if "sensitivity" not in given:
+        call = f"sensitivity(trace{model}{', rope=rope' if 'decision' in records else ''})"
         yield (
             "Sensitivity",
-            "show how much is the prior, with report(sensitivity=sensitivity(trace)).",
+            f"show how much is the prior, with report(sensitivity={call}).",
         )
     if not setting.reproducibility:
         yield (

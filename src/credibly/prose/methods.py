@@ -40,6 +40,21 @@ def _sentence(words: str) -> str:
     return words if words.endswith((".", "!", "?")) else f"{words}."
 
 
+def as_stated(records: Records, given: Setting) -> str:
+    """Only what the user says, for a result that has no methods paragraph."""
+    told = (given.model, given.model if given.prior is None else given.prior, given.observations)
+    sentences = zip(_setting(None, records, given, None), told, strict=False)
+    said = [own for own, words in sentences if words is not None and not own.endswith("prior].")]
+    return " ".join([*said, *_further_words(given)])
+
+
+def _further_words(given: Setting) -> Iterator[str]:
+    topics = {"ROPE": given.rope_justification, "Reproducibility": given.reproducibility}
+    for topic, words in topics.items():
+        if words:
+            yield _sentence(f"{topic}: {marked(words, given.math)}")
+
+
 def _setting(data: Any, records: Records, given: Setting, coords: Any) -> Iterator[str]:
     of_model = of_prior = of_data = ""
     if hasattr(type(data), "described"):
@@ -197,10 +212,4 @@ def methods_paragraph(
         sentences.append(
             f"Estimates are {records.of} medians with {levels} {kind.name}s ({kind.short})."
         )
-    for topic, words in (
-        ("ROPE", setting.rope_justification),
-        ("Reproducibility", setting.reproducibility),
-    ):
-        if words:
-            sentences.append(_sentence(f"{topic}: {marked(words, setting.math)}"))
-    return " ".join(sentences)
+    return " ".join([*sentences, *_further_words(setting)])

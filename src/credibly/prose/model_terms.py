@@ -8,6 +8,9 @@ from ..display.names import literal
 from ..display.words import counted, joined, missing
 from ..inputs import bambi
 from ..inputs.bambi import Model, Term, name_of
+from ..inputs.containers import group_of, groups_of
+from ..inputs.types import Data
+from ..messages import listed
 from .pymc_terms import UnwrittenError, pymc_terms, written
 
 _FAMILIES = {
@@ -27,6 +30,24 @@ def model_terms(model: Model) -> tuple[str, str]:
         raise TypeError(f"`model` is your own words, or a PyMC or Bambi model; got {type(model)}.")
     likelihood, priors = pymc_terms(model)
     return literal(joined(likelihood)), literal(joined(priors))
+
+
+def check_model(model: Model, data: Data) -> None:
+    """Refuse a model that did not make this fit. Draws without their data cannot show that."""
+    if not {"posterior", "observed_data"} <= set(groups_of(data)):
+        return
+    if bambi.is_bambi_model(model):
+        bambi.check_fit(model, data)
+    elif hasattr(model, "free_RVs"):
+        outcomes = {own.name for own in model.observed_RVs}
+        fitted = set(map(str, group_of(data, "observed_data")))
+        known = set(model.named_vars) & set(group_of(data, "posterior"))
+        if not known or (outcomes and outcomes.isdisjoint(fitted)):
+            raise ValueError(
+                f"The trace is of {listed(group_of(data, 'posterior'))}, fitted to "
+                f"{listed(sorted(fitted))}, and this model is not. Pass the model that was "
+                "fitted, or describe it in words."
+            )
 
 
 def _regression(model: Model) -> str:

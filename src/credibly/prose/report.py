@@ -7,6 +7,7 @@ from ..display import markup
 from ..display.names import Naming, plain
 from ..display.records import Records
 from ..display.row import Row
+from ..inputs.bambi import without_fitted_means
 from ..inputs.containers import as_trace
 from ..inputs.options import SummaryOptions, takes_options
 from ..inputs.types import Data, Result
@@ -17,7 +18,8 @@ from ..wording import read, wording_of
 from . import together
 from .checklist import what_is_lacking
 from .inline import inline
-from .methods import Setting, methods_paragraph
+from .methods import Setting, as_stated, methods_paragraph
+from .model_terms import check_model
 
 _FORMATS = {
     "text": plain,
@@ -32,6 +34,10 @@ _FOR_FREQUENTISTS = (
     "would arise if the null were true."
 )
 _FURTHER = {"coverage": "predictive_coverage", "sensitivity": "sensitivity"}
+_OTHER_ROPE = (
+    "This comparison of priors did not use the ROPE above, so it does not show whether that "
+    "decision depends on the prior."
+)
 _LIMITS = (
     "These results are conditional on the model and prior. They do not settle whether the model "
     "is adequate or an effect is causal"
@@ -111,6 +117,11 @@ def report(
     frequentist = choice("audience", audience, ("bayesian", "frequentist")) == "frequentist"
     style = choice("style", style, ("paragraphs", "full", "inline"))
     data = as_trace(data)
+    check_model(model, data)
+    if not {"var_names", "group", "coords"} & set(keywords) and (
+        names := without_fitted_means(data)
+    ):
+        keywords["var_names"] = tuple(names)
     records, naming = read(summarised(data, **keywords)), Naming(labels, labeller, math)
     naming.check(records.known_names)
     if style == "inline":
@@ -123,6 +134,8 @@ def report(
         if result is not None:
             further = _further(name, result)
             found += _findings(further, naming, style)
+            if name == "sensitivity" and _by_other_rope(records, further):
+                found[-1] += f" {_OTHER_ROPE}"
             found += (
                 [further.warning] if further.warning != records.warning and further.warning else []
             )
@@ -136,8 +149,9 @@ def report(
         opening = methods_paragraph(data, records, setting, keywords)
     if opening and methods:
         found = [opening, *found, _limits(records)]
-    elif records.warning:
-        found.insert(0, records.warning)
+    else:
+        stated = as_stated(records, setting) if methods else ""
+        found = [*filter(None, [stated, records.warning]), *found]
     if checklist:
         parts = {"coverage": coverage, "sensitivity": sensitivity}
         found += what_is_lacking(
@@ -153,6 +167,17 @@ def _further(keyword: str, result: Result) -> Records:
     if keyword == "sensitivity" and records.data.sizes.get("prior", 1) < 2:
         raise ValueError("`sensitivity` has only one prior, which shows nothing. Give two or more.")
     return records
+
+
+def _by_other_rope(records: Records, further: Records) -> bool:
+    """Whether the report decides on a parameter by a ROPE that its sensitivity did not use."""
+    if "decision" not in records:
+        return False
+    ours, theirs = (
+        {row.text("parameter"): row.rope for row in Row.all_of(own, Naming())}
+        for own in (records, further)
+    )
+    return any(rope and theirs.get(name, rope) != rope for name, rope in ours.items())
 
 
 def _findings(records: Records, naming: Naming, style: str) -> list[str]:

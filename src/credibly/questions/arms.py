@@ -94,6 +94,14 @@ def unconverged(selection: Selection, run: Run | None) -> np.ndarray:
     return stuck
 
 
+def spread_over(groups: list[Together], stuck: np.ndarray) -> np.ndarray:
+    """An answer about several parameters rests on the draws of them all."""
+    doubtful = np.zeros_like(stuck)
+    for group in groups:
+        doubtful[group.rows] = stuck[group.rows].any(axis=2, keepdims=True)
+    return doubtful
+
+
 class Support:
     """The draws that the joint answer of each row rests on, under the one rule for missing ones."""
 

@@ -19,7 +19,15 @@ from ..marginals.envelope import LEAST_OUTSIDE, envelope
 from ..messages import listed, warn
 from ..results.account import account_of
 from ..results.labelling import relabel
-from .arms import Support, along, groups_in, refuse_angles, refuse_dependent, unconverged
+from .arms import (
+    Support,
+    along,
+    groups_in,
+    refuse_angles,
+    refuse_dependent,
+    spread_over,
+    unconverged,
+)
 
 MOST_BYTES = 4 << 30
 
@@ -76,14 +84,14 @@ def band(
     given = nulls(selection, null)
     limits, support = np.empty((selection.size, probs.size, 2)), Support(selection)
     points, too_few = np.empty(selection.size, int), np.zeros(selection.size, bool)
-    for group in groups_in(selection, dims, rng):
+    for group in (groups := groups_in(selection, dims, rng)):
         points[group.rows] = group.members
         if not any(source.sample_dims for source in group.sources):
             first = group.rows.min()
             limits[first : first + group.rows.size] = _of_independent(group, probs.ravel())
         else:
             _of_draws(group, probs.ravel(), limits, too_few, support)
-    stuck = unconverged(selection, run_of(selection))
+    stuck = spread_over(groups, unconverged(selection, run_of(selection)))
     facts = support.facts({"few draws": too_few, "not converged": stuck}, 1)
     if names := [source.name for source in selection if too_few[source.rows].any()]:
         warn(

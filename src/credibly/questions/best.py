@@ -16,7 +16,7 @@ from ..kernels.standings import add_standings
 from ..measures.diagnostics import doubted
 from ..results.account import account_of
 from ..results.labelling import relabel
-from .arms import Support, arms_of, groups_in, refuse_angles, unconverged
+from .arms import Support, arms_of, groups_in, refuse_angles, spread_over, unconverged
 from .quadrature import can_integrate, exact_standings
 from .rank import BLOCK_VALUES, standings
 
@@ -75,7 +75,7 @@ def best(
     refuse_angles(selection, "order")
     found, support = np.empty((selection.size, len(STATISTICS))), Support(selection)
     arms = np.empty(selection.size, int)
-    for group in groups_in(selection, [] if over is None else [over], rng):
+    for group in (groups := groups_in(selection, [] if over is None else [over], rng)):
         arms[group.rows] = group.members
         if all(map(can_integrate, group.sources)):
             found[group.rows[0]] = exact_standings(group, higher, float(margin))
@@ -85,7 +85,7 @@ def best(
     account = account_of(
         selection,
         "best",
-        support.facts({"not converged": stuck}) | {"arms": arms},
+        support.facts({"not converged": spread_over(groups, stuck)}) | {"arms": arms},
         over=None if over is None else str(over),
         best="highest" if higher else "lowest",
         margin=float(margin),

@@ -9,6 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from ..engine.joint import Joint
+from ..inputs.carried import RUN
 from ..inputs.labels import index_of, positions_of, texts
 from ..inputs.options import Options, takes_options
 from ..inputs.quantity import Quantity
@@ -20,6 +21,7 @@ from .arms import arms_of, refuse_angles
 
 MOST_CONTRAST_BYTES = 4 << 30
 MOST_CONTRASTS = 1_000_000
+_EARLIER = "first_contrast"
 
 #: A weight for each label, by label or in their order.
 Coefficients: TypeAlias = (
@@ -87,7 +89,8 @@ def contrast(
     Returns
     -------
     Dataset or DataArray
-        With the dim `contrast` in place of `over`. More than 4 GiB of contrasts are refused.
+        With the dim `contrast` in place of `over`. If `data` holds contrasts already, their dim
+        becomes `first_contrast`. More than 4 GiB of contrasts are refused.
 
     Examples
     --------
@@ -99,6 +102,10 @@ def contrast(
     op = choice("`op`", op, _OPS)
     if coefficients is not None and (reference is not None or op != "difference"):
         raise ValueError("`coefficients` say what to compare, so leave out `reference` and `op`.")
+    if _is_contrast(data):
+        data, over = _set_aside(data), _EARLIER if over == "contrast" else over
+        if coords := options.get("coords"):
+            options["coords"] = {_EARLIER if d == "contrast" else d: v for d, v in coords.items()}
     selection, dim = arms_of(select(data, **options), over)
     if any("contrast" in (source.name, *source.dims) for source in selection):
         raise ValueError("The name 'contrast' in your data clashes with the result's. Rename it.")
@@ -109,7 +116,7 @@ def contrast(
         count = math.comb(len(index), 2) if reference is None else len(index) - 1
         _refuse_too_many(joint, dim, len(index), count)
         first, second = _pairs(index, reference, dim or "variable")
-        names = texts(index)
+        names = [f"({text})" if dim == _EARLIER else text for text in texts(index)]
         labels = [
             _OPS[op].label.format(names[a], names[b]) for a, b in zip(first, second, strict=True)
         ]
@@ -143,6 +150,19 @@ def contrast(
         )
     derived = joint.labelled(variables, quantities, {"contrast": labels})
     return derived[name] if selection.single or dim is None else derived
+
+
+def _is_contrast(data: Data) -> bool:
+    if not isinstance(data, xr.Dataset | xr.DataArray) or "contrast" not in data.coords:
+        return False
+    variables = data.variables.values() if isinstance(data, xr.Dataset) else [data.variable]
+    return _EARLIER not in data.coords and any(RUN in own.attrs for own in variables)
+
+
+def _set_aside(contrasts: Any) -> Any:
+    """So that contrasts can be compared in their turn, as in a difference of differences."""
+    whole = contrasts if "contrast" in contrasts.dims else contrasts.expand_dims("contrast")
+    return whole.rename(contrast=_EARLIER)
 
 
 def _labels(selection: Selection, dim: Hashable | None) -> pd.Index:

@@ -75,10 +75,8 @@ def _of_chain(node: Node, parts: list[Quantity]) -> Quantity:
     if "-" in signs and _against_own_extreme(node):
         return _NO_NULL
     if "-" in signs or "+" in signs:
-        subtracts = "-" in signs and node.parts[0].references
-        return Quantity(
-            null=0.0 if subtracts or not any(p.null for p in parts) else np.nan, ratio=ratio
-        )
+        centred = "-" in signs or not any(part.null for part in parts)
+        return Quantity(null=0.0 if centred else np.nan, ratio=ratio)
     if "**" in signs:
         base_varies = varying[0] == 0
         folds = base_varies and parts[0].null == 0

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from ..inputs.labels import numbered
 from ..inputs.source import Selection
 from ..inputs.types import Result
 from .account import Account
@@ -52,7 +53,7 @@ def kept_coords(selection: Selection) -> xr.Coordinates:
     for dataset, left in dims.values():
         coords = dataset.coords
         gone = [name for name, variable in coords.variables.items() if set(variable.dims) - left]
-        kept.append(coords.to_dataset().drop_vars(gone))
+        kept.append(numbered(coords.to_dataset().drop_vars(gone), dataset, left))
     try:
         return (
             kept[0] if len(kept) == 1 else xr.merge(kept, join="exact", compat="minimal")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine.mapper import map_rows
+from ..inputs.bambi import without_fitted_means
 from ..inputs.containers import is_trace
 from ..inputs.select import select
 from ..results.notes import R_HAT_LIMIT
@@ -34,8 +35,9 @@ def worst_of_fit(data: Any, keywords: Mapping[str, Any]) -> WholeFit | None:
         return None
     along_draws = {dim for source in shown for dim in ("chain", *source.sample_dims)}
     coords = {dim: own for dim, own in (keywords.get("coords") or {}).items() if dim in along_draws}
-    whole = select(data, quiet=True, skipna=True, coords=coords, **options)
-    if whole.size == shown.size:
+    names = without_fitted_means(data)
+    whole = select(data, quiet=True, skipna=True, coords=coords, var_names=names, **options)
+    if whole.size == shown.size and {s.name for s in whole} == {s.name for s in shown}:
         return None
     found = map_rows(whole, lambda marginal: marginal.diagnostics()._asdict(), quiet=True)
     r_hat, bulk, tail = (np.asarray(found[name]) for name in ("r_hat", "ess_bulk", "ess_tail"))

@@ -164,7 +164,12 @@ def footnote_of(records: Records, names: Sequence[str], headers: Mapping[str, st
         if name in (*_GIVEN_FOR["rope"], "rope", "p_above_rope"):
             ends = records.in_words("rope")
             sentences.append(f"ROPE: region of practical equivalence{ends and ', '}{ends}.")
-        sentences += wording.spec(name).footnote(records, headers.get(name))
+        found = wording.spec(name).footnote(records, headers.get(name))
+        if name in headers and len(records.levels) == 1:
+            # The user's header need not state the level.
+            level = numbers.level(records.levels[0])
+            found = [own.replace("the stated probability", f"{level} probability") for own in found]
+        sentences += found
     return sentences + (wording.footnote(records) if wording.footnote else [])
 
 

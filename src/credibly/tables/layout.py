@@ -98,7 +98,7 @@ class Layout:
         for model, (records, _, headers) in self.fits.items() if self.footnote else ():
             by_fit[model] = [plus_minus_note(records)] if self.plus_minus else []
             by_fit[model] += footnote_of(records, self.names, headers)
-        sentences = [self.note, *_attributed(by_fit)]
+        sentences = [self.note, *attributed(by_fit)]
         ours = {own.partition(":")[0]: own for own in self.definitions}
         sentences[1:] = [ours.get(own.partition(":")[0], own) for own in sentences[1:]]
         sentences += [*(self.definitions if self.footnote else ()), *self.cautions]
@@ -136,7 +136,7 @@ def _row_keys(fit: Fit) -> list[Key]:
     return list(zip(_texts(fit.records, "variable"), (n.full for n in names), *keys, strict=True))
 
 
-def _attributed(by_fit: dict[str, list[str]]) -> list[str]:
+def attributed(by_fit: dict[str, list[str]]) -> list[str]:
     """Where the fits give one term different meanings, each says whose it is."""
     meanings: dict[str, dict[str, list[str]]] = {}
     for model, sentences in by_fit.items():

@@ -7,7 +7,8 @@ from typing import Any, Unpack
 import numpy as np
 import xarray as xr
 
-from ..display.names import marked
+from ..display.names import literal, marked
+from ..display.words import joined
 from ..inputs import bambi
 from ..inputs.containers import as_trace, group_of, names_in, unpack
 from ..inputs.labels import as_names, row_labels, variable_of
@@ -23,10 +24,10 @@ from ..wording import read
 from . import terms
 from .arrangement import merged
 from .fit_rows import Fitted, fit_rows
-from .layout import Fit
+from .layout import Fit, attributed
 from .look import Look, laid_out, sections_of
 from .table import Table
-from .terms import AUXILIARY, EFFECTS, OTHERS, SPREADS, Role, TermNaming
+from .terms import AS_FITTED, AUXILIARY, EFFECTS, OTHERS, SPREADS, Role, TermNaming
 
 Roles = dict[str, Role]
 _LIKE_A_SCALE = re.compile(r"(?i)(^|[^a-z])(sigma|sds?|stds?|tau|scale|corr?)([^a-z]|$)")
@@ -87,7 +88,8 @@ def regression_table(
         options["ci_kind"] = options.get("ci_kind") or "eti"
     if look.get("columns"):
         options["extra"] = with_measures(options.get("extra"), as_names(look["columns"]))
-    each, fitted, definitions, math = {}, {}, [], look.get("math", False)
+    each, fitted, events, math = {}, {}, {}, look.get("math", False)
+    ratios: dict[tuple[str, str], list[Role]] = {}
     for name, own in keywords_for_each(traces, options).items():
         if not roles[name]:
             continue
@@ -96,15 +98,17 @@ def regression_table(
         if exponentiate and regression is not None:
             header, words = terms.ratio_name(regression)
             headers = {"median": header, "mean": f"Mean {header}"}
-            definitions.append(_exponentiated(header, words, roles[name], look))
-        naming = TermNaming(
-            look.get("labels"), look.get("labeller"), math, roles[name], bool(headers)
-        )
+            ratios.setdefault((header, words), []).extend(roles[name].values())
+        events[marked(name, math)] = [] if regression is None else terms.event_of(regression)
+        marks = bool(headers), bool(headers and sections)
+        naming = TermNaming(look.get("labels"), look.get("labeller"), math, roles[name], *marks)
         result = _summary(traces[name], roles[name], bool(exponentiate), sections, own)
         each[name] = Fit(read(result), naming, headers)
         fitted[marked(name, math)] = Fitted(traces[name], regression, options)
     kinds = {fit.records.details["ci_kind"] for fit in each.values()}
     statistics, notes, cautions = fit_rows(fitted, kinds.pop() if len(kinds) == 1 else "eti")
+    definitions = [_exponentiated(*ratio, own, look) for ratio, own in ratios.items()]
+    definitions += attributed(events)
     every = _in_order(roles)
     headed = sections or _sections({name: every[name] for name in order}, bool(exponentiate))
     look = {"group_rows": True, **look, "sections": headed}
@@ -228,13 +232,18 @@ def _repeated_correlations(result: xr.Dataset) -> list[str]:
     return found
 
 
-def _exponentiated(header: str, words: str, roles: Roles, look: Look) -> str:
+def _exponentiated(header: str, words: str, roles: list[Role], look: Look) -> str:
     baseline = {"OR": "odds", "IRR": "rate"}.get(header, "value")
     shown = marked((look.get("headers") or {}).get("median", header), look.get("math", False))
     by_median = "median" in as_names(look.get("columns") or "median")
     text = f"{shown}: {words}" + (", as its posterior median" if by_median else "")
-    if any(role.coefficient and role.name == "Intercept" for role in roles.values()):
+    if any(role.coefficient and role.name == "Intercept" for role in roles):
         text += f"; for the intercept, the {baseline} where all predictors are 0"
+    if factors := [literal(role.name) for role in roles if role.coefficient and role.baseline]:
+        text += (
+            f"; for {joined(list(dict.fromkeys(factors)))} in a model with no intercept, the "
+            f"{baseline} at each level, where all other predictors are 0"
+        )
     return f"{text}."
 
 
@@ -244,7 +253,5 @@ def _sections(every: Roles, exponentiate: bool) -> dict[str, list[str]]:
     for name, role in sorted(every.items(), key=lambda item: later.get(item[1].section, 0)):
         if role.section:
             left = exponentiate and not role.coefficient
-            found.setdefault(role.section + (" (not exponentiated)" if left else ""), []).append(
-                name
-            )
+            found.setdefault(role.section + (f" ({AS_FITTED})" if left else ""), []).append(name)
     return found

@@ -17,6 +17,7 @@ from ..inputs.quantity import Quantity
 
 EFFECTS, SPREADS = "Population-level effects", "Group-level SDs"
 AUXILIARY, OTHERS = "Auxiliary parameters", "Other parameters"
+AS_FITTED = "not exponentiated"
 #: The names that Bambi's families give their positive parameters.
 _POSITIVE = ("alpha", "b", "kappa", "lam", "nu", "psi", "q", "sigma")
 _COUNTS = ("poisson", "negativebinomial")
@@ -31,6 +32,8 @@ class Role(NamedTuple):
     reference: str = ""
     coefficient: bool = False
     positive: bool = False
+    #: A factor that takes the intercept's place, with a coefficient for every level.
+    baseline: bool = False
 
 
 def roles_in(model: Model) -> Iterator[tuple[str, Role]]:
@@ -43,7 +46,9 @@ def roles_in(model: Model) -> Iterator[tuple[str, Role]]:
         section = EFFECTS if part is main else f"Effects on {scale}"
         for term in filter(None, [part.intercept_term, *part.common_terms.values()]):
             name = term.alias or _plain(term)
-            yield name_of(term), Role(section, name, _reference(term), part is main)
+            reference = _reference(term)
+            baseline = term.term.kind == "categoric" and not (reference or part.intercept_term)
+            yield name_of(term), Role(section, name, reference, part is main, baseline=baseline)
     for part in parts:
         for term in part.group_specific_terms.values():
             for key in term.prior.args:
@@ -121,6 +126,15 @@ def _plain(term: Term) -> str:
     return name
 
 
+def event_of(model: Model) -> list[str]:
+    """Which of two named outcomes counts, since the other would turn every effect around."""
+    response = bambi.response_of(model)
+    if model.family.name != "bernoulli" or not response.categorical:
+        return []
+    outcome = re.sub(r"\[.*\]$", "", response.name)
+    return [literal(f"The event that is modelled is {outcome} = {response.success}.")]
+
+
 def ratio_name(model: Model) -> tuple[str, str]:
     """The header and the words for an exponentiated coefficient."""
     family = model.family
@@ -150,6 +164,8 @@ class TermNaming(Naming):
     roles: Mapping[str, Role] = field(default_factory=dict)
     #: Whether the column's header says that coefficients are exponentiated, so names need not.
     headed: bool = False
+    #: Whether rows must say that they are not, since the user's sections do not.
+    marks_others: bool = False
 
     def of_row(self, label: str, variable: str, quantity: Quantity, cell: Cell) -> Name:
         role = self.roles[variable]
@@ -160,7 +176,9 @@ class TermNaming(Naming):
             # These words come from the data, so they are never maths.
             plain = Naming().of_row(role.name + label[len(variable) :], role.name, quantity, cell)
             name = name._replace(heading=plain.heading) if label in labels else plain
-        if not role.reference:
+        remarks = [f"reference: {literal(role.reference)}"] if role.reference else []
+        remarks += [AS_FITTED] if self.marks_others and not role.coefficient else []
+        if not remarks:
             return name
-        against = f" (reference: {literal(role.reference)})"
-        return Name(name.full + against, name.heading and name.heading + against, name.member)
+        added = f" ({'; '.join(remarks)})"
+        return Name(name.full + added, name.heading and name.heading + added, name.member)

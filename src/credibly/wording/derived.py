@@ -50,6 +50,7 @@ def definitions(records: Records) -> list[str]:
         f"Rank 1 is the {end} value." for end, form in RANKS.items() if form in forms.values()
     ]
     lacking = variables[np.isnan(records.values("null", absent=0.0))].tolist()
-    if (names := [literal(n) for n in dict.fromkeys(lacking) if not forms[n]]) and "pd" in records:
+    names = [literal(records.quantity(n).named(n)) for n in dict.fromkeys(lacking) if not forms[n]]
+    if names and "pd" in records:
         sentences.append(f"No null was given for {joined(names)}, so there is no pd.")
     return sentences

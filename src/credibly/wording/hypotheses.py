@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import xarray as xr
 
-from ..display import numbers
 from ..display.names import literal
 from ..display.records import Records
 from ..display.row import Row
 from ..display.spec import Spec
-from ..display.styles import BOUND_SIGNS
+from ..display.styles import factor_in_words
 from ..marginals.kinds import KINDS
 from ..results.account import Account
 from .base import Wording, explained
@@ -42,16 +41,13 @@ def _evidence(row: Row) -> Iterator[str]:
     factor, bound = row["bayes_factor"], row.text("bound")
     if np.isnan(factor):
         return
-    supported, digits = factor >= 1, 2 if bound else 3
-    times = "" if not bound else "at least " if (bound == "lower") == supported else "at most "
-    ratio = factor if supported else 1 / factor if factor else np.inf
-    value, larger = (numbers.typeset(numbers.significant(v, digits)) for v in (factor, ratio))
+    supported, (times, stated) = factor >= 1, factor_in_words(factor, bound)
     subject = "this hypothesis" if row.has("probability") else f"the hypothesis {claim(row)}"
     sides = f"{subject} as under its negation"
     sides = sides if supported else f"the negation of {subject} as under the hypothesis"
     yield (
-        f"The data are {times}{larger} times as likely under {sides} (BF "
-        f"{BOUND_SIGNS.get(bound, '=')} {value}). This depends on the prior."
+        f"The data are {times} times as likely under {sides} (BF {stated}). This depends on the "
+        "prior."
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..display import numbers
+from ..display.names import literal
 from ..display.records import Records
 from ..display.row import Row
 from ..display.spec import Spec
@@ -37,6 +38,11 @@ def _prediction(row: Row) -> Iterator[str]:
 
 
 def _flattery(records: Records) -> list[str]:
+    if rough := records.details.get("rough"):
+        return [
+            f"Leaving outcomes out is only rough here: Pareto k is above {literal(rough)}, so the "
+            "coverage may flatter the model."
+        ]
     training = records.details["outcomes"] == "training"
     return ["The model was fitted to these outcomes, which flatters it."] if training else []
 

@@ -176,6 +176,7 @@ def _exclusions(records: Records) -> list[str]:
         if judged := int((flags == flags).sum()):
             count, null = int(np.nansum(flags)), Blanks(records, in_full=True)["null"]
             where = f"{count:,} of these {judged:,} rows" if count else "none of these rows"
+            where = where if judged > 1 else "this row" if count else "no row here"
             level = numbers.level(records.levels[at]) if records.levels else ""
             sentences.append(f"The {level} band excludes {null} in {where}.")
     return sentences
