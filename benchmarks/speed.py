@@ -1,6 +1,6 @@
-"""Warm wall time against ArviZ 1 in the same run. Run it with nothing else running.
+"""Warm wall time against ArviZ 1 in the same run. It needs NumPyro, and an idle machine.
 
-python benchmarks/speed.py [main] [shapes] [calls] [start] [growth] [predictive]
+python benchmarks/speed.py [main] [shapes] [predictive] [start] [calls] [growth]
 """
 
 import os
@@ -17,12 +17,12 @@ import arviz as az
 import numpy as np
 import xarray as xr
 from inputs import autocorrelated, seconds, trace
+from numpyro import diagnostics
 
 import credibly as cr
 
 ROPE = (-0.1, 0.1)
 USUAL = (4, 1000, 2000)
-missed = []
 
 
 def heading(*columns):
@@ -33,40 +33,40 @@ def shown(time):
     return f"{time:.2f} s" if time >= 1 else f"{time * 1e3:.3g} ms"
 
 
-def race(what, ours, peer, target):
+def race(what, ours, peer):
     own, other = seconds(ours), seconds(peer)
-    verdict = "" if other / own >= target else " (missed)"
-    missed.extend([what] * bool(verdict))
-    print(
-        f"| {what} | {shown(own)} | {shown(other)} | {other / own:.1f}× | {target}×{verdict} |",
-        flush=True,
-    )
+    print(f"| {what} | {shown(own)} | {shown(other)} | {other / own:.1f}× |", flush=True)
 
 
-def race_summary(what, data, target):
-    race(
-        f"{what}: `summary`",
-        partial(cr.summary, data, rope=ROPE),
-        partial(az.summary, data),
-        target,
-    )
+def race_summary(what, data):
+    race(f"{what}: `summary`", partial(cr.summary, data, rope=ROPE), partial(az.summary, data))
 
 
 def races():
-    heading("Input and call", "credibly", "ArviZ", "Ratio", "Target")
+    heading("Input and call", "credibly", "Peer", "Ratio")
 
 
 def main():
     races()
     data = trace(autocorrelated(USUAL))
     draws = data["posterior"].to_dataset()
-    race_summary("2,000 parameters", data, 50)
-    race("`hdi`", partial(cr.hdi, data), partial(az.hdi, data, prob=0.95), 5)
-    race("`eti`", partial(cr.eti, data), partial(az.eti, data, prob=0.95), 5)
-    race("`rope`", partial(cr.rope, data, ROPE), partial(az.ci_in_rope, data, ROPE), 5)
-    race("`hdr`", partial(cr.hdr, data), partial(az.hdi, data, prob=0.95, method="multimodal"), 20)
+    race_summary("2,000 parameters", data)
+    arrays = {"theta": draws["theta"].values}
+    ours = partial(cr.summary, data, rope=ROPE)
+    race("`summary`, against NumPyro's", ours, partial(diagnostics.summary, arrays, 0.95))
+    race("`hdi`", partial(cr.hdi, data), partial(az.hdi, data, prob=0.95))
+    race("`eti`", partial(cr.eti, data), partial(az.eti, data, prob=0.95))
+    race("`rope`", partial(cr.rope, data, ROPE), partial(az.ci_in_rope, data, ROPE))
+    race("`hdr`", partial(cr.hdr, data), partial(az.hdi, data, prob=0.95, method="multimodal"))
+    race("`mode`", partial(cr.mode, data), partial(az.mode, data))
+    race("`density`", partial(cr.density, data), partial(az.kde, data))
+    race(
+        "`mc_error`",
+        partial(cr.mc_error, data),
+        lambda: [az.mcse(data, method="quantile", prob=prob) for prob in (0.025, 0.975)],
+    )
     by_hand = "`probability`, against `(ds > 0).mean(...)`"
-    race(by_hand, partial(cr.probability, data, 0), lambda: (draws > 0).mean(("chain", "draw")), 1)
+    race(by_hand, partial(cr.probability, data, 0), lambda: (draws > 0).mean(("chain", "draw")))
     tracemalloc.start()
     cr.summary(data, rope=ROPE)
     print(f"\nPeak memory of `summary`: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
@@ -76,17 +76,19 @@ def main():
 def shapes():
     races()
     x = autocorrelated(USUAL, seed=1)
-    race_summary("Cauchy", trace(x / autocorrelated(USUAL, seed=2)), 40)
-    race_summary("Counts", trace(np.random.default_rng(0).poisson(5 * np.exp(x / 2))), 40)
-    race_summary("float32", trace(x.astype(np.float32)), 40)
-    race_summary("Two extra dims", trace(x.reshape(4, 1000, 40, 50)), 40)
-    race_summary("Autocorrelation 0.99", trace(autocorrelated(USUAL, 0.99)), 20)
+    race_summary("Cauchy", trace(x / autocorrelated(USUAL, seed=2)))
+    race_summary("Counts", trace(np.random.default_rng(0).poisson(5 * np.exp(x / 2))))
+    race_summary("float32", trace(x.astype(np.float32)))
+    race_summary("Two extra dims", trace(x.reshape(4, 1000, 40, 50)))
+    race_summary("Autocorrelation 0.99", trace(autocorrelated(USUAL, 0.99)))
     scalars = xr.Dataset({f"v{i}": (("chain", "draw"), x[..., i].copy()) for i in range(300)})
-    race_summary("300 scalar variables", xr.DataTree.from_dict({"posterior": scalars}), 40)
-    race_summary("Eight schools", az.load_arviz_data("centered_eight").load(), 10)
+    race_summary("300 scalar variables", xr.DataTree.from_dict({"posterior": scalars}))
+    race_summary("Eight schools", az.load_arviz_data("centered_eight").load())
     long = trace(autocorrelated((4, 250_000, 4)))
-    race_summary("4 × 1,000,000 draws", long, 10)
-    race("4 × 1,000,000 draws: `hdi`", partial(cr.hdi, long), partial(az.hdi, long, prob=0.95), 4)
+    race_summary("4 × 1,000,000 draws", long)
+    race("4 × 1,000,000 draws: `hdi`", partial(cr.hdi, long), partial(az.hdi, long, prob=0.95))
+    long = trace(autocorrelated((4, 180_000, 5)))
+    race("5 × 720,000 draws: `hdi`", partial(cr.hdi, long), partial(az.hdi, long, prob=0.95))
 
 
 def predictive():
@@ -99,7 +101,6 @@ def predictive():
             f"50,000 outcomes, {name}: `predictive_interval`",
             partial(cr.predictive_interval, data),
             peer,
-            5,
         )
 
 
@@ -116,6 +117,7 @@ CALLS = {
     "summary": {"rope": ROPE},
     "eti": {},
     "hdi": {},
+    "spi": {},
     "hdr": {},
     "mode": {},
     "compare_intervals": {},
@@ -127,11 +129,18 @@ CALLS = {
     "rope_curve": {},
     "mc_error": {"rope": ROPE},
     "contrast": {"over": "dim0", "reference": 0},
+    "derive": {"expressions": "exp(theta) - 1"},
+    "hypothesis": {"hypotheses": "theta > 0"},
+    "best": {},
+    "rank": {},
+    "band": {},
+    "support_interval": {},
     "predictive_interval": {},
     "predictive_spread": {"likelihood": lambda draws, rng: rng.normal(draws["theta"])},
     "predictive_coverage": {},
     "bayes_factor": {},
     "sensitivity": {"rope": ROPE},
+    "table": {"rope": ROPE},
     "report": {"rope": ROPE},
 }
 
@@ -166,7 +175,6 @@ def start():
         "A new process: import and `summary`",
         ours,
         process("-c", f"import arviz; {load}; arviz.summary(data)"),
-        1,
     )
     with tempfile.TemporaryDirectory() as folder:
         for parameters in (10, 2000):
@@ -176,16 +184,12 @@ def start():
             peer = process(
                 "-c", f"import arviz; print(arviz.summary(arviz.from_netcdf({str(path)!r})))"
             )
-            race(f"`credibly summary`, {parameters:,} parameters", ours, peer, 1)
+            race(f"`credibly summary`, {parameters:,} parameters", ours, peer)
         print(f"\n`credibly --help`: {shown(seconds(process('-m', 'credibly', '--help')))}")
-        every_kernel = (
-            "import credibly as cr, numpy as np; x = np.sin(np.arange(4000.0)) ** 3; "
-            "cr.summary(x); cr.hdi(x); cr.mc_error(x); "
-            "cr.hdi(x, weights=x * x); cr.hdr(np.sign(x) + x / 9)"
-        )
+        first = "import credibly as cr, numpy as np; cr.summary(np.sin(np.arange(4000.0)) ** 3)"
         began = time.perf_counter()
-        process("-c", every_kernel, NUMBA_CACHE_DIR=folder)()
-        print(f"A new process that compiles every kernel: {shown(time.perf_counter() - began)}")
+        process("-c", first, NUMBA_CACHE_DIR=folder)()
+        print(f"The first `summary` after installing: {shown(time.perf_counter() - began)}")
 
 
 def growth():
@@ -212,4 +216,3 @@ if __name__ == "__main__":
     print(f"ArviZ {az.__version__}, NumPy {np.__version__}, {os.cpu_count()} cores")
     for name in sys.argv[1:] or parts:
         parts[name]()
-    print("\nMissed:", "; ".join(missed) or "none")

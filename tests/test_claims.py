@@ -23,7 +23,7 @@ def test_one_stuck_arm_puts_its_whole_contest_in_doubt(call, rng):
     values = rng.normal(size=(4, 1000, 2, 3))
     values[0, :, 0, 0] += 3
     notes = cr.table(call(labelled(values), "d1")).to_pandas()["Notes"]
-    assert notes.tolist() == ["not converged"] * 3 + [""] * 3
+    assert notes.tolist() == ["not converged", *["others not converged"] * 2] + [""] * 3
 
 
 def test_a_density_beyond_the_draws_is_only_bounded(rng):
@@ -77,3 +77,37 @@ def test_a_one_sided_limit_needs_an_open_rope_to_accept():
     with pytest.raises(ValueError, match=r"Give rope=\(-np.inf, 0.1\)"):
         cr.sample_size("binomial", 0.02, "accept", rope=(0, 0.1), ci_kind="upper")
     assert cr.sample_size("binomial", 0.02, "accept", rope=(-np.inf, 0.1), ci_kind="upper") < 100
+
+
+def test_derived_draws_are_not_the_whole_fit(rng):
+    fit = xr.merge([labelled(rng.normal(size=(4, 500)), name) for name in "abc"])
+    derived = cr.derive(fit, {"p": "exp(a)", "q": "exp(b)"})
+    assert "of the fit" not in cr.report(derived, var_names="p")
+    assert "Among all 3 parameters of the fit" in cr.report(fit.merge(derived), var_names="p")
+
+
+@pytest.mark.parametrize("end", [36, 1000])
+def test_a_censored_outcome_lies_in_its_interval_with_at_least_the_level(end, rng):
+    times = labelled(np.minimum(end, 30 * rng.weibull(1.3, (4, 1000))), "t")
+    for result in (cr.predictive_interval(times, 0.8), cr.summary(times, ci_prob=0.8)):
+        assert ("with at least 80% probability" in cr.report(result)) == (end == 36)
+        assert ("at least the stated" in cr.table(result).render("markdown")) == (end == 36)
+
+
+def test_for_a_ratio_a_rope_from_0_is_open(rng):
+    draws = labelled(rng.normal(-0.5, 0.2, (4, 1000)), "b")
+    for data, keywords in [(draws, {"transform": np.exp}), (cr.derive(draws, "exp(b)"), {})]:
+        closed, opened = (cr.report(data, rope=(low, 1.25), **keywords) for low in (0, -np.inf))
+        assert closed == opened
+        assert "non-inferior at a margin of 1.25" in closed
+        assert "open side" in cr.table(data, rope=(0, 1.25), **keywords).render("markdown")
+    assert "practical equivalence is accepted" in cr.report(np.exp(draws), rope=(0, 1.25))
+
+
+def test_a_reference_level_has_no_direction_and_no_prior(rng):
+    draws = labelled(rng.normal(size=(4, 1000, 2)) * [0, 1], "b")
+    assert not cells(draws)["pd"].strip("–—")
+    with pytest.raises(ValueError, match="This is constant"):
+        cr.hypothesis(draws, "b[1] == b[0]", prior=stats.norm(0, 2))
+    found = cr.hypothesis(draws, "b[1] == 0", prior=stats.norm(0, 2))
+    assert found["bayes_factor"].item() == pytest.approx(2, rel=0.1)

@@ -300,7 +300,7 @@ def test_a_simulation_agrees_with_the_exact_figures_within_its_error(function, f
     errors = np.array([found[f"mcse_{name}"].item() for name in FIGURES])
     assert (np.abs(figures(found) - exact) < 4 * errors + 0.002).all()
     shares = figures(found)[:4]
-    np.testing.assert_allclose(errors[:4], np.sqrt(shares * (1 - shares) / 499))
+    np.testing.assert_allclose(errors[:4], np.sqrt(shares * (1 - shares) / 499).clip(1 / 500))
 
 
 def test_a_simulation_repeats_with_its_seed():

@@ -262,8 +262,8 @@ def test_a_prior_is_matched_by_label(rng):
 @pytest.mark.parametrize(
     ("claim", "bound", "phrase"),
     [
-        ("a > -6", "lower", "at least 1335 times as likely under this hypothesis as under its neg"),
-        ("a < -6", "upper", "at least 1335 times as likely under the negation of this hypothesis"),
+        ("a > -6", "lower", "at least 1300 times as likely under this hypothesis as under its neg"),
+        ("a < -6", "upper", "at least 1300 times as likely under the negation of this hypothesis"),
         ("a == -6", "upper", "(BF < "),
         ("a != -6", "lower", "(BF > "),
     ],

@@ -114,8 +114,10 @@ class Records:
     @cached_property
     def one_sided(self) -> np.ndarray:
         """The rows whose null cannot be crossed. Their pd is no finding, and reads as NaN."""
-        by_prior = np.array(["one-sided prior" in notes for notes in self.notes], bool)
-        return by_prior | (self.values("null_in_support", absent=1) == 0)
+        fixed = self.values("median") == self.values("null")
+        fixed &= np.array(["constant" in notes for notes in self.notes], bool)
+        noted = fixed | np.array(["one-sided prior" in notes for notes in self.notes], bool)
+        return noted | (self.values("null_in_support", absent=1) == 0)
 
     @cached_property
     def troubles(self) -> list[str]:

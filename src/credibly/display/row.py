@@ -95,6 +95,11 @@ class Row:
         return (self["rope_lower"], self["rope_upper"]) if self.has("rope_lower") else None
 
     @property
+    def lumpy(self) -> bool:
+        """Whether single values have mass, so that an interval may hold more than its level."""
+        return self.digits.whole or "point mass" in self.notes
+
+    @property
     def rope_text(self) -> str:
         return typeset(given_pair(self["rope_lower"], self["rope_upper"]))
 

@@ -1,4 +1,4 @@
-"""How kernels are compiled: cached, free of the GIL, and announced once."""
+"""How kernels are compiled: cached, free of the GIL, and announced once a process."""
 
 import sys
 from collections.abc import Callable
@@ -18,7 +18,7 @@ class _Announcer(event.Listener):
         ours = str(event.data["dispatcher"].py_func.__module__).startswith(__package__)
         if ours and not self.announced:
             self.announced = True
-            print("credibly: compiling kernels for this machine, once.", file=sys.stderr)
+            print("credibly: compiling some kernels on their first use.", file=sys.stderr)
 
     def on_end(self, event: Any) -> None:
         pass

@@ -90,6 +90,8 @@ def _pd_meaning(records: Records) -> list[str]:
 
 def pd_sentence(row: Row) -> Iterator[str]:
     null, of = null_of(row), row.records.of
+    if "constant" in row.notes and not row.has("pd"):
+        return
     if row.records.one_sided[row.index]:
         keeper = "The prior" if "one-sided prior" in row.notes else f"The support of {row.name}"
         whose = "its direction" if row.it == "it" else f"the direction of {row.name}"

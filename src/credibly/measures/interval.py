@@ -67,9 +67,10 @@ def _meaning(records: Records) -> list[str]:
     kind = KINDS[records.details["ci_kind"]]
     subjects = {records.subject(name) or "the parameter" for name in records.account.variables}
     held = subjects.pop() if len(subjects) == 1 else records.subject("") or "the parameter"
+    heaped = any("point mass" in notes for notes in records.notes)
     return [
         f"{kind.short[0].upper()}{kind.short[1:]}: {kind.name}; given {records.conditions}, {held} "
-        "lies in it with the stated probability."
+        f"lies in it with {'at least ' * heaped}the stated probability."
     ]
 
 
@@ -80,7 +81,7 @@ def _sentence(row: Row) -> Iterator[str]:
     if subject != "it" and (new := records.subject(row.text("variable"))):
         subject = f"{new} of {row.name}" if "observation" in new else f"{new} ({row.name})"
     first, *others = (
-        credible_claim("", row.interval(at), prob, row.digits.whole)
+        credible_claim("", row.interval(at), prob, row.lumpy)
         for at, prob in enumerate(records.levels)
     )
     claims = joined([f"{subject} {first}", *(claim.removeprefix("lies ") for claim in others)])

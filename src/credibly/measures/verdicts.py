@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..display import numbers
+from ..display.names import Naming
 from ..display.records import Records
 from ..display.row import Row
 from ..display.words import chance, given, joined
@@ -33,7 +34,15 @@ _PAST_AN_END = {
 
 def _open_side(row: Row) -> int:
     """1 or -1 for a ROPE that is open above or below alone, else 0."""
-    return int(row["rope_upper"] == np.inf) - int(row["rope_lower"] == -np.inf)
+    return int(row["rope_upper"] == np.inf) - int(_open_below(row))
+
+
+def _open_below(row: Row) -> bool:
+    """For a ratio, 0 is as far as minus infinity."""
+    quantity = row.quantity
+    positive = quantity.scale[-1:] == ("exp",) or (quantity.ratio and row["p_below_rope"] == 0)
+    from_zero = positive and row["rope_lower"] == 0 and np.isfinite(row["rope_upper"])
+    return bool(from_zero or row["rope_lower"] == -np.inf)
 
 
 def shares(row: Row) -> Iterator[str]:
@@ -46,8 +55,8 @@ def shares(row: Row) -> Iterator[str]:
         region = f"at or {'above' if side > 0 else 'below'} {given(_finite_end(row))}"
     others = [
         f"{row.chance(f'p_{where}_rope', True)} {where} it"
-        for where, end in (("below", "rope_lower"), ("above", "rope_upper"))
-        if row.has(f"p_{where}_rope") and not np.isinf(row[end])
+        for where, is_open in (("below", _open_below(row)), ("above", np.isinf(row["rope_upper"])))
+        if row.has(f"p_{where}_rope") and not is_open
     ]
     yield f"Of {whole}, {joined([f'{inside} lies {region}', *others])}."
 
@@ -117,6 +126,8 @@ def sentences(row: Row) -> Iterator[str]:
 def meaning(records: Records) -> list[str]:
     low, high = records.limits(0, "rope").T
     half_open = np.isinf(low) != np.isinf(high)
+    if (low == 0).any():
+        half_open = np.array([_open_side(row) != 0 for row in Row.all_of(records, Naming())])
     accepted = "practically equivalent"
     if half_open.any():
         within = "on the open side of the margin"

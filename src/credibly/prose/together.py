@@ -1,6 +1,7 @@
 """One paragraph for rows that would otherwise get many alike: a vector, or several priors."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 
 from ..display.names import Naming
@@ -46,7 +47,7 @@ def paragraph(rows: Sequence[Row], shown: Sequence[str], naming: Naming) -> str:
         f"the {records.of} median and the {intervals}" if "median" in shown else f"the {intervals}"
     )
     subject = records.subject(variable) or "the parameter"
-    at_least = "at least " if any(row.digits.whole for row in rows) else ""
+    at_least = "at least " if any(row.lumpy for row in rows) else ""
     sentences.append(
         f"For {name}, each entry is {listed} ({kind.name}), in which {subject} lies with "
         f"{at_least}the stated probability, given {records.conditions}: "
@@ -62,11 +63,16 @@ def paragraph(rows: Sequence[Row], shown: Sequence[str], naming: Naming) -> str:
     if same and rows[0].rope:
         sentences.append(f"The region of practical equivalence (ROPE) is {rows[0].rope_text}.")
     for at in levels if "decision" in shown else ():
-        if claims := _by(rows, lambda row, at=at: [verdicts.claim(row, at)]):
+        if claims := _by(rows, partial(_claims, at=at)):
             sentences.append(f"By the {records.interval_name(at)}, {claims}.")
     if notes := _by(rows, lambda row: [f"{note} ({records.meaning(note)})" for note in row.notes]):
         sentences.append(f"Note: {notes}.")
     return " ".join(sentences)
+
+
+def _claims(row: Row, at: int) -> list[str]:
+    """A value that the model fixes is no finding."""
+    return [] if "constant" in row.notes else [verdicts.claim(row, at)]
 
 
 def _entry(row: Row, shown: Sequence[str], in_full: bool) -> str:

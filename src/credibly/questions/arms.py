@@ -94,12 +94,12 @@ def unconverged(selection: Selection, run: Run | None) -> np.ndarray:
     return stuck
 
 
-def spread_over(groups: list[Together], stuck: np.ndarray) -> np.ndarray:
+def doubts(groups: list[Together], stuck: np.ndarray) -> dict[str, np.ndarray]:
     """An answer about several parameters rests on the draws of them all."""
     doubtful = np.zeros_like(stuck)
     for group in groups:
         doubtful[group.rows] = stuck[group.rows].any(axis=2, keepdims=True)
-    return doubtful
+    return {"not converged": stuck, "others not converged": doubtful & ~stuck}
 
 
 class Support:

@@ -22,10 +22,10 @@ from ..results.labelling import relabel
 from .arms import (
     Support,
     along,
+    doubts,
     groups_in,
     refuse_angles,
     refuse_dependent,
-    spread_over,
     unconverged,
 )
 
@@ -91,8 +91,8 @@ def band(
             limits[first : first + group.rows.size] = _of_independent(group, probs.ravel())
         else:
             _of_draws(group, probs.ravel(), limits, too_few, support)
-    stuck = spread_over(groups, unconverged(selection, run_of(selection)))
-    facts = support.facts({"few draws": too_few, "not converged": stuck}, 1)
+    stuck = unconverged(selection, run_of(selection))
+    facts = support.facts({"few draws": too_few, **doubts(groups, stuck)}, 1)
     if names := [source.name for source in selection if too_few[source.rows].any()]:
         warn(
             f"Too few draws for the band of {listed(names)}: under {LEAST_OUTSIDE} effective draws "

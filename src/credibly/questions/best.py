@@ -16,7 +16,7 @@ from ..kernels.standings import add_standings
 from ..measures.diagnostics import doubted
 from ..results.account import account_of
 from ..results.labelling import relabel
-from .arms import Support, arms_of, groups_in, refuse_angles, spread_over, unconverged
+from .arms import Support, arms_of, doubts, groups_in, refuse_angles, unconverged
 from .quadrature import can_integrate, exact_standings
 from .rank import BLOCK_VALUES, standings
 
@@ -85,7 +85,7 @@ def best(
     account = account_of(
         selection,
         "best",
-        support.facts({"not converged": spread_over(groups, stuck)}) | {"arms": arms},
+        support.facts(doubts(groups, stuck)) | {"arms": arms},
         over=None if over is None else str(over),
         best="highest" if higher else "lowest",
         margin=float(margin),

@@ -178,6 +178,17 @@ class _Asking:
                 f"`prior` has no {listed(lacking)} with the posterior's labels. Give joint draws, "
                 'or a distribution for each variable: {"a": stats.norm(0, 1), ...}.'
             )
+        for node in () if lacking else tree.references:
+            name = node.reference.variable
+            law, sampled = have[name].law, self.after.sources[name].sample_dims
+            if sampled and law is not None and not law.discrete:
+                draws, dims = self.after.draws(node, text), list(self.after.joint.sizes)
+                if (draws.max(dims) == draws.min(dims)).any():
+                    message = (
+                        "This is constant, so it cannot have had that prior. Write its value in "
+                        "its place, leave it out with `coords`, or give the prior's draws."
+                    )
+                    raise ValueError(pointing(message, text, node.span[0]))
         return None if lacking else self.before
 
     def _is_point(self, tree: Node, text: str, prior: Evaluator | None) -> bool:

@@ -26,6 +26,7 @@ MEANINGS = {
     "unstable decision": f"fewer than {STABLE_DECISION:.0%} of reruns would decide the same; "
     'sample for longer, or steady the limits of an HDI with ci_kind="spi"',
     "unreliable weights": "Pareto k is too high to reweight the draws; refit with this prior",
+    "others not converged": "this rests on other parameters too, whose chains have not converged",
 }
 BIT = {note: 1 << place for place, note in enumerate(MEANINGS)}
 

@@ -33,7 +33,12 @@ def interval(
         limits = limits_of(marginal, prob, kind)
         if segmented:
             limits = np.concatenate([limits, mass_within(marginal, limits)[..., None]], axis=-1)
-        return {"limits": limits}
+        if amend is None:
+            return {"limits": limits}
+        # Outcomes are often censored, and a limit on that point mass takes in all of it.
+        held = np.nansum(mass_within(marginal, limits[..., :2]), axis=-1)
+        beyond = (held - prob).max(axis=1) > 0.005 + 10 / marginal.draws
+        return {"limits": limits, "heaped": beyond & ~marginal.discrete & ~marginal.constant}
 
     found = map_rows(selection, statistic, enough=least_draws(prob), block_values=LIGHT_BLOCK)
     limits = found["limits"]
@@ -41,7 +46,8 @@ def interval(
     if segmented:
         limits = limits[:, :, : used_segments(limits)]
         added = {"segment": range(limits.shape[2]), "statistic": ["lower", "upper", "mass"]}
-    own = account_of(selection, "interval", health(found, prob), ci_kind=kind)
+    facts = health(found, prob, {"point mass": found.get("heaped", 0) == 1})
+    own = account_of(selection, "interval", facts, ci_kind=kind)
     return relabel(selection, limits, added, prob=prob, account=amend(own) if amend else own)
 
 

@@ -79,7 +79,10 @@ def sensitivity(
         summaries, calls, pareto_k = _power_scaled(data, powers, log_prior, dict(keywords))
         facts["pareto_k"] = "prior", pareto_k
     elif not isinstance(data, dict) or len(data) < 2:
-        raise TypeError("Give a trace, or a dict of two or more fits keyed by the prior's name.")
+        raise TypeError(
+            "Give a trace, or a dict of two or more fits keyed by the prior's name. Draws alone "
+            "have no `log_prior`: add derived ones to the trace's posterior."
+        )
     elif powers is not None or prior_var_names is not None or model is not None:
         raise ValueError(
             "`model`, `powers` and `prior_var_names` are for one trace, not a dict of fits."

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..engine.mapper import map_rows
 from ..inputs.bambi import without_fitted_means
+from ..inputs.carried import RUN
 from ..inputs.containers import is_trace
 from ..inputs.select import select
 from ..results.notes import R_HAT_LIMIT
@@ -37,7 +38,11 @@ def worst_of_fit(data: Any, keywords: Mapping[str, Any]) -> WholeFit | None:
     coords = {dim: own for dim, own in (keywords.get("coords") or {}).items() if dim in along_draws}
     names = without_fitted_means(data)
     whole = select(data, quiet=True, skipna=True, coords=coords, var_names=names, **options)
-    if whole.size == shown.size and {s.name for s in whole} == {s.name for s in shown}:
+    # Derived draws are not the fit's parameters, and may be all that is left of it.
+    fitted = [s for s in whole if s.variable is not None and RUN not in s.variable.attrs]
+    sizes = {source.name: source.size for source in shown}
+    whole = whole.only(fitted)
+    if all(sizes.get(source.name) == source.size for source in whole):
         return None
     found = map_rows(whole, lambda marginal: marginal.diagnostics()._asdict(), quiet=True)
     r_hat, bulk, tail = (np.asarray(found[name]) for name in ("r_hat", "ess_bulk", "ess_tail"))
