@@ -27,19 +27,26 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())
 
 
-def kernel(*signatures: Any, sums: bool = False) -> Callable[[Callable[..., Any]], Any]:
-    """Compile a loop. `sums` lets additions be reordered, and keeps NaN and inf as they are."""
+def kernel(
+    *signatures: Any, sums: bool = False, inner: bool = False
+) -> Callable[[Callable[..., Any]], Any]:
+    """Compile a loop. `sums` lets additions be reordered, and keeps NaN and inf as they are.
+
+    An `inner` one is for other kernels alone, and compiles sooner: Python must not call it.
+    """
 
     def compiled(function: Callable[..., Any]) -> Any:
         options: dict[str, Any] = {
             "nogil": True,
             "error_model": "numpy",
             "no_cfunc_wrapper": True,
+            "no_cpython_wrapper": inner,
+            "_nrt": False,  # Kernels never allocate, so they need not count references.
             "fastmath": {"reassoc", "contract"} if sums else False,
         }
         jit: Any = numba.njit
         try:
-            return jit(list(signatures) or None, cache=True, **options)(function)
+            return jit(list(signatures) or None, cache=not inner, **options)(function)
         except RuntimeError:  # No folder is writable, not even the user's cache.
             return jit(list(signatures) or None, **options)(function)
 

@@ -66,7 +66,7 @@ def _centre(row: np.ndarray, chains: int, cut: float, scale: float, centred: np.
     return spread / (chains - 1)
 
 
-@kernel()
+@kernel(inner=True)
 def _correlation(products: np.ndarray, lag: int, length: int, chains: int, between: float) -> float:
     if lag == 0:
         return 1.0

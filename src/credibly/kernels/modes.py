@@ -42,11 +42,12 @@ def survey(
     valleys, atoms = np.full((m, MOST_MODES - 1), np.nan), np.full((m, MOST_ATOMS), np.nan)
     facts = np.zeros((5, m))
     tallies, knots = np.empty((3, n + 1)), np.empty((7, 8 * _CELLS))
-    _survey_rows(values, order, weights, whole, chained, valleys, atoms, facts, tallies, knots)
+    scratch = tallies, knots, np.empty((2, MOST_MODES - 1))
+    _survey_rows(values, order, weights, whole, chained, valleys, atoms, facts, *scratch)
     return Survey(valleys, atoms, *facts)
 
 
-@kernel()
+@kernel(inner=True)
 def _tally(
     values: np.ndarray, order: np.ndarray, weights: np.ndarray, chained: bool, tallies: np.ndarray
 ) -> int:
@@ -88,7 +89,7 @@ def _tally(
     return int64(count)
 
 
-@kernel()
+@kernel(inner=True)
 def _are_copies(value: np.ndarray, count: int) -> bool:
     """Whether ties come from resampling. Counts and rounded draws are evenly spaced instead."""
     even = 0
@@ -99,7 +100,7 @@ def _are_copies(value: np.ndarray, count: int) -> bool:
     return count >= _LEAST_TO_JUDGE and even < 0.3 * count
 
 
-@kernel()
+@kernel(inner=True)
 def _dispersion(tallies: np.ndarray, count: int) -> float:
     """How much more the weights of neighbouring values scatter than chance allows.
 
@@ -117,7 +118,7 @@ def _dispersion(tallies: np.ndarray, count: int) -> float:
     return dispersion
 
 
-@kernel()
+@kernel(inner=True)
 def _is_atom(tallies: np.ndarray, i: int, count: int, n: int) -> bool:
     """Whether a value is far commoner than the rest, and no place where a chain stuck."""
     value, mass, variance = tallies[0, i], tallies[1, i], tallies[2, i]
@@ -130,7 +131,7 @@ def _is_atom(tallies: np.ndarray, i: int, count: int, n: int) -> bool:
     return stands_out and (revisited or value == np.floor(value) or 3 * mass > n)
 
 
-@kernel()
+@kernel(inner=True)
 def _place_knots(
     tallies: np.ndarray,
     count: int,
@@ -148,7 +149,7 @@ def _place_knots(
     cell = max(n / _CELLS, 6.0)
     placed, last_atom = 0, False
     total = squares = 0.0
-    i = 0
+    i = int64(0)
     while True:
         # Between values i - 1 and i: a knot at the facing edge of each.
         left, right = value[max(i - 1, 0)], value[min(i, count - 1)]
@@ -173,7 +174,7 @@ def _place_knots(
         total, squares, last_atom = total + held, squares + spread, atom
 
 
-@kernel()
+@kernel(inner=True)
 def _find_valleys(knots: np.ndarray, placed: int, stickiness: float, valleys: np.ndarray) -> int:
     """Sweep from left to right for peak, valley, peak. Writes each valley's two knots."""
     position, mass, variance = knots[0], knots[1], knots[2]
@@ -212,7 +213,7 @@ def _find_valleys(knots: np.ndarray, placed: int, stickiness: float, valleys: np
     return found
 
 
-@kernel(sums=True)
+@kernel(sums=True, inner=True)
 def _stickiness(values: np.ndarray, order: np.ndarray, rank: np.ndarray) -> float:
     """How many moves a chain takes to cross its mode, from the size of its steps in rank.
 
@@ -247,10 +248,11 @@ def _survey_rows(
     facts: np.ndarray,
     tallies: np.ndarray,
     knots: np.ndarray,
+    windows: np.ndarray,
 ) -> None:
     n = values.shape[1]
     value, mass = tallies[0], tallies[1]
-    windows, unweighted = np.empty((2, valleys.shape[1])), len(weights) == 1
+    unweighted = len(weights) == 1
     for i in range(n):
         unweighted &= weights[0, i] == 1
     for j in range(len(values)):

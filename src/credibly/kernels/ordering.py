@@ -28,13 +28,13 @@ def sort_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return values, order
 
 
-@kernel()
+@kernel(inner=True)
 def _key(bits: int) -> int:
     """Map a float's bits to an integer of the same order, and back."""
     return bits ^ ((bits >> 63) & _MAGNITUDE)
 
 
-@kernel()
+@kernel(inner=True)
 def _assign_buckets(draws: np.ndarray, depth: int, bucket: np.ndarray) -> int:
     """Number the buckets in order of value. Returns how many there are."""
     bits = draws.view(np.int64)
@@ -63,7 +63,7 @@ def _assign_buckets(draws: np.ndarray, depth: int, bucket: np.ndarray) -> int:
     return int64(span >> shift) + 1
 
 
-@kernel()
+@kernel(inner=True)
 def _finish(values: np.ndarray, order: np.ndarray) -> None:
     """Insertion sort, for draws that are at most a small bucket from their place."""
     one, n = uint64(1), uint64(len(values))

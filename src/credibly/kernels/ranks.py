@@ -28,7 +28,7 @@ def _score_table(n: int) -> np.ndarray:
     return ndtri((np.arange(1, n + 1) + np.array([[0.0], [0.5]]) - 0.375) / (n + 0.25))
 
 
-@kernel()
+@kernel(inner=True)
 def _fold(
     values: np.ndarray, order: np.ndarray, keys: np.ndarray, merged: np.ndarray, origins: np.ndarray
 ) -> None:

@@ -1,10 +1,11 @@
 """Single passes over a block: gather it into rows, count, and take moments."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types, uint64
+from numba import from_dtype, types, uint64
 from numba.core import cgutils
 from numba.extending import intrinsic
 
@@ -27,13 +28,18 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
     return types.void(types.int64), generate
 
 
-@kernel(
-    *(
-        types.void(types.Array(dtype, 2, "A", readonly=True), types.float64[:, ::1])
-        for dtype in (types.float64, types.float32, types.int64)
-    )
-)
 def gather(source: np.ndarray, rows: np.ndarray) -> None:
+    _gather_for(source.dtype)(source, rows)
+
+
+@cache
+def _gather_for(dtype: np.dtype) -> Any:
+    """One kernel serves every layout, and is compiled when its type of draws is first met."""
+    draws = types.Array(from_dtype(dtype), 2, "A", readonly=True)
+    return kernel(types.void(draws, types.float64[:, ::1]))(_gather)
+
+
+def _gather(source: np.ndarray, rows: np.ndarray) -> None:
     """Transpose (draws, parameters) into float64 rows, a cache line at a time."""
     n, m = source.shape
     # A narrow block gains nothing from tiles, and goes in long runs instead.

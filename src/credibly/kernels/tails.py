@@ -21,7 +21,7 @@ def sorted_tails(rows: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     return tails[:, 0, :k], tails[:, 1, -k:]
 
 
-@kernel()
+@kernel(inner=True)
 def _count_past(row: np.ndarray, low: float, high: float) -> tuple[int, int]:
     below = above = 0
     for i in range(len(row)):
@@ -61,7 +61,7 @@ def _find_cuts(rows: np.ndarray, probe: np.ndarray, k: int, cuts: np.ndarray) ->
     return width
 
 
-@kernel()
+@kernel(inner=True)
 def _tied(probe: np.ndarray, rank: int) -> bool:
     if not 0 < rank < len(probe) - 1:
         return True

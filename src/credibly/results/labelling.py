@@ -37,7 +37,10 @@ def relabel(
         )
         for source in selection
     }
-    result = xr.Dataset(variables, coords.assign(new))
+    # They share no name, so the alignment that `assign` does would be wasted.
+    more = xr.Coordinates(new)
+    both = {**coords.variables, **more.variables}, {**coords.xindexes, **more.xindexes}
+    result = xr.Dataset(variables, xr.Coordinates(*both))
     if squeezed := [dim for dim in selection.squeezed if result.sizes.get(dim) == 1]:
         result = result.squeeze(squeezed)
     shaped = result[selection.sources[0].name] if selection.single else result
