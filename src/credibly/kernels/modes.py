@@ -42,7 +42,7 @@ def survey(
     valleys, atoms = np.full((m, MOST_MODES - 1), np.nan), np.full((m, MOST_ATOMS), np.nan)
     facts = np.zeros((5, m))
     tallies, knots = np.empty((3, n + 1)), np.empty((7, 8 * _CELLS))
-    scratch = tallies, knots, np.empty((2, MOST_MODES - 1))
+    scratch = tallies, knots, np.empty((3, 3 * knots.shape[1])), np.empty((2, MOST_MODES - 1))
     _survey_rows(values, order, weights, whole, chained, valleys, atoms, facts, *scratch)
     return Survey(valleys, atoms, *facts)
 
@@ -175,41 +175,64 @@ def _place_knots(
 
 
 @kernel(inner=True)
-def _find_valleys(knots: np.ndarray, placed: int, stickiness: float, valleys: np.ndarray) -> int:
-    """Sweep from left to right for peak, valley, peak. Writes each valley's two knots."""
+def _is_window(stop: int, span: int) -> bool:
+    """Long windows start only at every half of their length."""
+    return span <= stop and (span < 4 or stop & (span // 2 - 1) == 0)
+
+
+@kernel(inner=True)
+def _bound_windows(knots: np.ndarray, placed: int, stickiness: float, bounds: np.ndarray) -> None:
+    """The lower and the upper bound of the density in each window, in the order of the sweep."""
     position, mass, variance = knots[0], knots[1], knots[2]
-    peak, floor, floor_start, floor_stop = knots[3], knots[4], knots[5], knots[6]
-    usual = variance[placed - 1] / mass[placed - 1]
-    peak[0], floor[0] = 0.0, np.inf
-    found = origin = 0
+    lower, upper, widths = bounds[0], bounds[1], bounds[2]
+    usual, count = stickiness * variance[placed - 1] / mass[placed - 1], uint64(0)
+    least = _REACH * np.sqrt(usual)
     for stop in range(1, placed):
-        peak[stop], floor[stop] = peak[stop - 1], floor[stop - 1]
-        floor_start[stop], floor_stop[stop] = floor_start[stop - 1], floor_stop[stop - 1]
         span = 1
-        while span <= stop - origin and (span < 4 or stop & (span // 2 - 1) == 0):
-            start = stop - span
-            span *= 2
-            held, width = mass[stop] - mass[start], position[stop] - position[start]
-            may_be_peak = held > min(peak[stop], floor[start]) * width
-            may_be_valley = held < min(peak[start], floor[stop]) * width
-            if not (may_be_peak or may_be_valley):
+        while _is_window(stop, span):
+            a, b = uint64(stop - span), uint64(stop)
+            lower[count], upper[count] = mass[b] - mass[a], variance[b] - variance[a]
+            widths[count] = position[b] - position[a]
+            span, count = 2 * span, count + uint64(1)
+    # In a loop of their own, the roots take vector instructions.
+    for i in range(int64(count)):
+        held, spread, per_width = lower[i], upper[i], 1 / widths[i]
+        unit = stickiness * spread / (held + 1e-300)
+        error = _REACH * np.sqrt(unit)
+        root = np.sqrt(held) - error
+        one, error = (unit if unit > usual else usual), (error if unit > usual else least)
+        high = np.sqrt(held + one) + error
+        lower[i], upper[i] = (root * root * per_width if root > 0 else 0.0), high * high * per_width
+
+
+@kernel(inner=True)
+def _find_valleys(
+    knots: np.ndarray, placed: int, stickiness: float, bounds: np.ndarray, valleys: np.ndarray
+) -> int:
+    """Sweep from left to right for peak, valley, peak. Writes each valley's two knots."""
+    _bound_windows(knots, placed, stickiness, bounds)
+    peak, floor, floor_start, floor_stop = knots[3], knots[4], knots[5], knots[6]
+    highest, lowest, first, last = 0.0, np.inf, 0.0, 0.0
+    peak[0], floor[0] = highest, lowest
+    found, origin, window = 0, 0, uint64(0)
+    for stop in range(1, placed):
+        span = 1
+        while _is_window(stop, span):
+            start, lower, upper = uint64(stop - span), bounds[0, window], bounds[1, window]
+            span, window = 2 * span, window + uint64(1)
+            if int64(start) < origin:
                 continue
-            unit = (variance[stop] - variance[start]) / held if held > 0 else 0.0
-            if may_be_valley:
-                one = stickiness * max(unit, usual)
-                upper = (np.sqrt(held + one) + _REACH * np.sqrt(one)) ** 2 / width
-                if upper < min(peak[start], floor[stop]):
-                    floor[stop], floor_start[stop], floor_stop[stop] = upper, start, stop
-            root = np.sqrt(held) - _REACH * np.sqrt(stickiness * unit)
-            lower = root * root / width if root > 0 else 0.0
-            peak[stop] = max(peak[stop], lower)
+            deeper = (upper < peak[start]) & (upper < lowest)
+            lowest = upper if deeper else lowest
+            first, last = float(start) if deeper else first, float(stop) if deeper else last
+            highest = lower if lower > highest else highest
             if lower > floor[start] and found < valleys.shape[1]:
                 valleys[0, found], valleys[1, found] = floor_start[start], floor_stop[start]
-                found += 1
-                origin = start
-                for k in range(start, stop + 1):
+                found, origin, highest, lowest = found + 1, int64(start), lower, np.inf
+                for k in range(origin, stop):
                     peak[k], floor[k] = 0.0, np.inf
-                peak[stop] = lower
+        at = uint64(stop)
+        peak[at], floor[at], floor_start[at], floor_stop[at] = highest, lowest, first, last
     return found
 
 
@@ -248,6 +271,7 @@ def _survey_rows(
     facts: np.ndarray,
     tallies: np.ndarray,
     knots: np.ndarray,
+    bounds: np.ndarray,
     windows: np.ndarray,
 ) -> None:
     n = values.shape[1]
@@ -283,14 +307,14 @@ def _survey_rows(
         facts[4, j] = copied = count < n and _are_copies(value, count)
         placed = _place_knots(tallies, count, n, step, copied, unweighted and count == n, knots)
         stickiness = dispersion = 1.0
-        found = _find_valleys(knots, placed, stickiness, windows)
+        found = _find_valleys(knots, placed, stickiness, bounds, windows)
         if found and count < n and not copied:
             dispersion = _dispersion(tallies, count)
         if found and chained:
             stickiness = _stickiness(values[j], order[j], tallies[2])
         # Independent draws come out at 1, give or take this much.
         if max(stickiness, dispersion) > 1.1:
-            found = _find_valleys(knots, placed, max(stickiness, dispersion), windows)
+            found = _find_valleys(knots, placed, max(stickiness, dispersion), bounds, windows)
         facts[3, j] = np.sqrt(stickiness) * knots[2, placed - 1] / knots[1, placed - 1]
         i = 1
         for v in range(found):
