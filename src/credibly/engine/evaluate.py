@@ -45,8 +45,6 @@ def evaluate_law(source: Source, statistic: Statistic, arguments: Columns) -> Co
 
 def _check_resolved(integers: np.ndarray, n: int) -> None:
     """Refuse whole numbers so large that float64 would blur their differences."""
-    if max(int(integers.max()), -int(integers.min())) < 2**48:
-        return
     columns = integers.reshape(n, -1)
     least, most = columns.min(axis=0), columns.max(axis=0)
     spread = (most - least).astype(np.uint64)
@@ -63,10 +61,10 @@ def gathered(block: Block) -> np.ndarray:
     treatment, n = block.treatment, sum(block.treatment.chains)
     rows, start = np.empty((block.size, n)), 0
     for piece in block.pieces:
-        if piece.dtype.kind in "iu" and piece.dtype.itemsize == 8:
-            _check_resolved(piece, n)
         columns = (piece if piece.dtype in GATHERED_TYPES else piece.astype(float)).reshape(n, -1)
-        gather(columns, rows[start : start + columns.shape[1]])
+        gather(columns, own := rows[start : start + columns.shape[1]])
+        if piece.dtype.kind in "iu" and max(own.max(), -own.min()) >= 2**48:
+            _check_resolved(piece, n)
         start += columns.shape[1]
     if treatment.order is not None:
         rows = rows.take(treatment.order, axis=1)

@@ -32,7 +32,7 @@ def kernel(
 ) -> Callable[[Callable[..., Any]], Any]:
     """Compile a loop. `sums` lets additions be reordered, and keeps NaN and inf as they are.
 
-    An `inner` one is for other kernels alone, and compiles sooner: Python must not call it.
+    An `inner` one compiles sooner. Only other kernels may call it, and it may not allocate.
     """
 
     def compiled(function: Callable[..., Any]) -> Any:
@@ -41,7 +41,7 @@ def kernel(
             "error_model": "numpy",
             "no_cfunc_wrapper": True,
             "no_cpython_wrapper": inner,
-            "_nrt": False,  # Kernels never allocate, so they need not count references.
+            "_nrt": not inner,
             "fastmath": {"reassoc", "contract"} if sums else False,
         }
         jit: Any = numba.njit

@@ -33,11 +33,27 @@ def fitted_peaks(
 def log_polynomials(counts: np.ndarray, degree: int) -> tuple[np.ndarray, np.ndarray]:
     """For each row of binned counts, the coefficients from the constant up, and chi-squared."""
     coefficients, misfit = np.empty((len(counts), degree + 1)), np.empty(len(counts))
-    system, fitted = np.empty((degree + 1, degree + 2)), np.empty(BINS)
-    for j, row in enumerate(np.ascontiguousarray(counts)):
-        misfit[j] = _regress(row, fitted, np.empty(BINS), system)
-        coefficients[j] = system[:, -1]
+    scratch = np.empty((2, BINS)), np.empty((degree + 1, degree + 2))
+    _regress_rows(np.ascontiguousarray(counts), coefficients, misfit, *scratch)
     return coefficients, misfit
+
+
+@kernel()
+def _regress_rows(
+    counts: np.ndarray, found: np.ndarray, misfit: np.ndarray, fits: np.ndarray, system: np.ndarray
+) -> None:
+    for j in range(len(counts)):
+        misfit[j] = _regress(counts[j], fits[0], fits[1], system)
+        for power in range(len(system)):
+            found[j, power] = system[power, -1]
+
+
+@kernel()
+def places_in(values: np.ndarray, edges: np.ndarray, places: np.ndarray) -> None:
+    """How many of each row's sorted values lie below each of its edges."""
+    for j in range(len(values)):
+        for k in range(edges.shape[1]):
+            places[j, k] = np.searchsorted(values[j], edges[j, k])
 
 
 @kernel()

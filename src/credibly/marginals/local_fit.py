@@ -4,6 +4,8 @@ A polynomial is fitted to the log density on the widest window where it fits. Un
 estimate, that neither flattens a peak nor halves the density at a bound.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..kernels.peaks import BINS, log_polynomials
@@ -15,15 +17,12 @@ NEAR = 10
 NEAR_AT_MOST = 17.0
 
 
-def _fit(marginal: Marginal, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A quadratic for the log of binned counts, on position (0 to 1), and its chi-squared."""
-    edges = np.linspace(low, high, BINS + 1)
-    below = np.stack([marginal.masses(edge, edge)[:, 0] for edge in edges], axis=1)
-    return log_polynomials(np.nan_to_num(np.diff(below) * marginal.draws), 2)
-
-
 def fitted_height(
-    marginal: Marginal, distances: Marginal, at: np.ndarray, side: np.ndarray
+    marginal: Marginal,
+    distances: Marginal,
+    shares_between: Callable[[np.ndarray], np.ndarray],
+    at: np.ndarray,
+    side: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """`Marginal.height`, given the marginal of each draw's distance from the point."""
     n = marginal.draws
@@ -33,7 +32,8 @@ def fitted_height(
     height, position = crude, (1 - side) / 2
     for i, reach in enumerate(reaches):
         low, high = at - reach * (side <= 0), at + reach * (side >= 0)
-        quadratic, misfit = _fit(marginal, low, high)
+        counts = n * shares_between(np.linspace(low, high, BINS + 1, axis=1))
+        quadratic, misfit = log_polynomials(counts, 2)  # On position, from 0 to 1.
         count = np.exp(np.vecdot(quadratic, np.vander(position, 3, increasing=True)))
         fits = (misfit < 17) | (i == 0)  # The 95% point on nine degrees of freedom.
         height = np.where(fits, count * BINS / (n * (high - low)), height)

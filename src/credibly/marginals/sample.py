@@ -141,8 +141,18 @@ class Sample(Marginal):
         return np.where(counted, commonest, peak)
 
     def log_height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        height, bounded = fitted_height(self, self.like(np.abs(self.rows - at[:, None])), at, side)
+        distances = self.like(np.abs(self.rows - at[:, None]))
+        height, bounded = fitted_height(self, distances, self._shares_between, at, side)
         return np.log(height), bounded
+
+    @cached_property
+    def _shares_so_far(self) -> np.ndarray:
+        return np.pad(self._sorted_weights.cumsum(axis=1), ((0, 0), (1, 0))) / self.n
+
+    def _shares_between(self, edges: np.ndarray) -> np.ndarray:
+        places = np.empty(edges.shape, np.int64)
+        peaks.places_in(self.ordered[0], np.ascontiguousarray(edges), places)
+        return np.diff(np.take_along_axis(self._shares_so_far, places, axis=1))
 
 
 def interpolate(low: np.ndarray, high: np.ndarray, share: np.ndarray) -> np.ndarray:

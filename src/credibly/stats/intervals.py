@@ -36,6 +36,8 @@ def interval(
         if amend is None:
             return {"limits": limits}
         # Outcomes are often censored, and a limit on that point mass takes in all of it.
+        if np.all(marginal.discrete):
+            return {"limits": limits, "heaped": np.zeros(marginal.size)}
         held = np.nansum(mass_within(marginal, limits[..., :2]), axis=-1)
         beyond = (held - prob).max(axis=1) > 0.005 + 10 / marginal.draws
         return {"limits": limits, "heaped": beyond & ~marginal.discrete & ~marginal.constant}
