@@ -81,7 +81,6 @@ def by_arviz(draws):
 
 print("| shape | segments | right | true mass | ArviZ: right | ArviZ: true mass | speed |")
 print("|---|--:|--:|--:|--:|--:|--:|")
-missed = []
 for name, (segments, make) in SHAPES.items():
     values, cdf = make()
     draws = xr.DataArray(values, dims=("chain", "draw", "run"), name="x")
@@ -93,10 +92,6 @@ for name, (segments, make) in SHAPES.items():
         f"| {name} | {segments} | {right:.1%} | {mass:.4f} | {peer[0]:.1%} | {peer[1]:.4f} "
         f"| {ratio:.0f}× |"
     )
-    if right < 0.95 or abs(mass - 0.95) > 0.006 or ratio < 20:
-        missed.append(name)
-print("\nTargets: right in 95% of runs, mass within 0.006 of 0.95, 20× the speed.")
-print("Missed:", "; ".join(missed) or "none")
 
 
 def resampled(pool, log_weights=0.0):

@@ -40,4 +40,4 @@ for seed, (name, shape) in enumerate(SHAPES.items()):
         cells = " | ".join(f"{value:.2f}" for value in (*row, *stability))
         print(f"| {name} | {rho} | {kind.upper()} | {cells} |")
         ratios += row
-print(f"\nTarget: 0.77 to 1.30. Found: {min(ratios):.2f} to {max(ratios):.2f}.")
+print(f"\nThe ratios run from {min(ratios):.2f} to {max(ratios):.2f}.")

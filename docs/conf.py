@@ -23,8 +23,6 @@ nb_execution_raise_on_error = True
 nb_execution_timeout = 900
 nb_output_stderr = "remove"
 nb_merge_streams = True
-# The dashboard's messages to a live kernel, which a site has no use for.
-suppress_warnings = ["mystnb.unknown_mime_type"]
 
 
 def setup(app):

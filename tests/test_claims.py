@@ -111,3 +111,8 @@ def test_a_reference_level_has_no_direction_and_no_prior(rng):
         cr.hypothesis(draws, "b[1] == b[0]", prior=stats.norm(0, 2))
     found = cr.hypothesis(draws, "b[1] == 0", prior=stats.norm(0, 2))
     assert found["bayes_factor"].item() == pytest.approx(2, rel=0.1)
+
+
+def test_a_folded_distribution_has_no_monte_carlo_error():
+    errors = cr.mc_error(stats.norm(1, 1), transform=np.square)
+    assert not errors.sel(statistic=["mcse_lower", "mcse_upper"]).any()

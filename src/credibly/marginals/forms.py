@@ -1,6 +1,5 @@
 """Which implementation serves a distribution or a grid."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -65,9 +64,6 @@ class Folded(Draws):
 
     def log_height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self._as_draws.log_height(at, side)
-
-    def reruns(self, count: int) -> Iterator[tuple[int, Marginal, float]]:
-        return iter(())
 
 
 class GridLaw(Law):

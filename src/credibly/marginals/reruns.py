@@ -34,7 +34,9 @@ def reruns_of(marginal: Marginal, count: int) -> Iterator[Reruns]:
             rows = own.rows.repeat(own.marginal.size // len(own.rows))
             centre, origin = marginal.centre[rows], marginal.origin[rows]
             yield own._replace(marginal=Circular(own.marginal, centre, origin, marginal.period))
-    elif isinstance(marginal, Sample) and not isinstance(marginal, GridPoints):
+    elif isinstance(marginal, GridPoints) or marginal.draws == np.inf:
+        return
+    elif isinstance(marginal, Sample):
         yield from _of_sample(marginal, count)
 
 

@@ -78,22 +78,6 @@ def _refuse_clashes(selection: Selection, coords: xr.Coordinates, new: Mapping[s
             )
 
 
-def along_statistic(columns: Mapping[str, Any]) -> Result:
-    """Results with the first one's labels, or some of its dims, joined along `statistic`."""
-    first = next(iter(columns.values()))
-
-    def stacked(name: Hashable | None) -> xr.Variable:
-        parts = [own.variable if name is None else own.variables[name] for own in columns.values()]
-        sizes = parts[0].sizes
-        values = np.stack([part.set_dims(sizes).data for part in parts], axis=-1)
-        return xr.Variable((*sizes, "statistic"), values.astype(float, copy=False))
-
-    coords = first.coords.assign(statistic=list(columns))
-    if isinstance(first, xr.DataArray):
-        return xr.DataArray(stacked(None), coords, name=first.name)
-    return xr.Dataset({name: stacked(name) for name in first.data_vars}, coords)
-
-
 def as_text(codes: Any, word: Callable[[int], str], longest: int) -> Any:
     """Turn the numeric codes that pass through the mapper into words."""
 
