@@ -115,4 +115,4 @@ def test_a_reference_level_has_no_direction_and_no_prior(rng):
 
 def test_a_folded_distribution_has_no_monte_carlo_error():
     errors = cr.mc_error(stats.norm(1, 1), transform=np.square)
-    assert not errors.sel(statistic=["mcse_lower", "mcse_upper"]).any()
+    assert not errors[:3].any()

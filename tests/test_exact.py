@@ -9,6 +9,8 @@ from scipy import optimize, stats
 from support import row
 
 import credibly as cr
+from credibly.marginals.inverted import lacks_quantiles
+from credibly.marginals.laws import Law
 
 INTERVALS = [
     (stats.beta(16, 6), (0.528340, 0.887191), (0.544276, 0.898804), 0.0120),
@@ -311,3 +313,16 @@ def test_a_wide_beta_binomial():
     assert_allclose(found, stats.norm(1e8, (2 * 0.09e9) ** 0.5).interval(0.95), atol=20)
     with pytest.raises(ValueError, match="spreads over more than"):
         cr.eti(stats.betabinom(10**9, 2, 2))
+
+
+@pytest.mark.parametrize(
+    "law", [stats.vonmises([2, 30], loc=1), stats.exponnorm([0.5, 3], 1e6, scale=1e-2)]
+)
+def test_quantiles_with_no_formula_are_scipys(law):
+    assert lacks_quantiles(law)
+    levels = np.linspace(0.05, 0.99, 12)
+    found = cr.eti(law, levels).sel(ci_bound="lower").values
+    expected = law.ppf((1 - levels[:, None]) / 2).T
+    np.testing.assert_allclose(found, expected, rtol=1e-12)
+    masses = np.r_[0, 1e-6, levels, 1]
+    np.testing.assert_allclose(Law(law).ppf(masses), law.ppf(masses[:, None]).T, rtol=1e-9)

@@ -1,11 +1,12 @@
 """One face for the distributions of SciPy, old and new, and PreliZ."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from .inverted import lacks_quantiles, quantiles
 from .summed import summed_if_wide
 
 Function = Callable[[np.ndarray], np.ndarray]
@@ -78,10 +79,13 @@ class Law:
         return self.ppf(np.zeros(1)) if self.may_jump else -np.inf
 
     def ppf(self, mass: np.ndarray) -> np.ndarray:
+        if lacks_quantiles(self._distribution):
+            return self._call(partial(quantiles, self._distribution), mass)
         return self._call(self._method("ppf", "icdf"), mass)
 
     def isf(self, mass: np.ndarray) -> np.ndarray:
-        if not self._new_style and not hasattr(self._distribution, "isf"):
+        own = self._distribution
+        if not self._new_style and (not hasattr(own, "isf") or lacks_quantiles(own)):
             return self.ppf(1 - mass)
         return self._call(self._method("isf", "iccdf"), mass)
 
