@@ -58,3 +58,8 @@ def texts_in(plot):
 def row(summary):
     """The only row of a summary, as plain values."""
     return {name: summary[name].values.item() for name in summary.data_vars}
+
+
+def changed_or_bare(result):
+    """The refusal of a changed result. In older xarray, arithmetic drops the attributes."""
+    return "changed after it was computed" if result.attrs else "no chain, draw or sample dim"

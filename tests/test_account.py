@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from scipy import special, stats
-from support import as_trace, cells, chains, labelled, printed, texts_in
+from support import as_trace, cells, chains, changed_or_bare, labelled, printed, texts_in
 
 import credibly as cr
 from credibly.cli import main
@@ -75,7 +75,7 @@ def test_a_changed_result_is_refused(posterior, present, tmp_path):
     hdi, found = cr.hdi(posterior), cr.summary(posterior)
     changed = [np.exp(hdi), 100 * hdi["mu"], reopened(hdi + 1, tmp_path), found[["mean", "sd"]] * 2]
     for result in [*changed, found.assign(median=found["mean"])]:
-        with pytest.raises(ValueError, match="changed after it was computed"):
+        with pytest.raises(ValueError, match=changed_or_bare(result)):
             present(result)
     with pytest.raises(ValueError, match="different calls"):
         present(xr.merge([hdi["mu"], cr.eti(posterior["tau"])], compat="override"))

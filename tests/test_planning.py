@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from scipy import integrate, optimize, special, stats
+from support import changed_or_bare
 
 import credibly as cr
 from credibly.measures.rope import decide
@@ -498,7 +499,7 @@ def test_results_survive_a_file_and_a_selection(tmp_path):
     assert cr.tidy(size)["sample_size"].tolist() == [int(size)]
     assert cr.report(plan.sel(n=40)).splitlines()[-1] == cr.report(plan).splitlines()[-1]
     assert "P(accept)" not in str(cr.table(plan[["p_reject"]]))
-    with pytest.raises(ValueError, match="changed after"):
+    with pytest.raises(ValueError, match=changed_or_bare(size * 2)):
         cr.report(size * 2)
 
 
