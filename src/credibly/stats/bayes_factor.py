@@ -74,4 +74,4 @@ def bayes_factor(
     bounds = relabel(selection, words)
     if isinstance(bounds, xr.DataArray):
         return result.assign_coords(bound=bounds.variable)
-    return result.assign_coords({f"{name}_bound": bounds[name].variable for name in bounds})
+    return result.assign_coords({f"{name}_bound": bounds.variables[name] for name in bounds})

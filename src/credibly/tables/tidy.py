@@ -95,12 +95,12 @@ def _long(data: xr.Dataset, account: Account, result: Result) -> pd.DataFrame:
 
 def _cells(account: Account, frame: pd.DataFrame, result: Result) -> pd.DataFrame:
     """Each row's labels, in a column for each dim, with the types that they had in the input."""
-    parts = []
+    parts, coords = [], result.coords.variables
     for name, entry in account.variables.items():
         if entry.dims:
             types = entry.types or [""] * len(entry.dims)
             indexes = [
-                _typed(own, kind or (result[dim].dtype.kind if dim in result.coords else "i"))
+                _typed(own, kind or (coords[dim].dtype.kind if dim in coords else "i"))
                 for dim, own, kind in zip(entry.dims, entry.labels, types, strict=True)
             ]
             part = pd.MultiIndex.from_product(indexes, names=entry.dims).to_frame(index=False)
