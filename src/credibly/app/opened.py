@@ -10,7 +10,7 @@ from ..engine.streaming import in_memory, slabs
 from ..files.loading import load
 from ..inputs.containers import as_trace, group_of, groups_of
 from ..inputs.frames import from_table, is_table
-from ..inputs.labels import index_of, subset
+from ..inputs.labels import numbered, subset
 from ..inputs.options import Options
 from ..inputs.runs import Reading
 from ..inputs.select import select
@@ -64,9 +64,7 @@ class Opened:
             return self.data
         values, _ = next(slabs(source, lambda rows: None))
         draws = xr.Variable(source.sample_dims + source.dims, values, source.variable.attrs)
-        # Where a dim has no labels, its positions become labels, so that they survive the cut.
-        bare = [dim for dim in source.dims if dim not in source.whole.coords]
-        whole = source.whole.assign_coords({dim: index_of(source.whole, dim) for dim in bare})
+        whole = numbered(source.whole, source.whole, source.dims)
         held = subset(whole, coords).assign({source.name: draws})
         groups = {name: group_of(self.data, name) for name in groups_of(self.data)}
         return xr.DataTree.from_dict(groups | {str(selection.group): held}) if groups else held

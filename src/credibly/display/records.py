@@ -241,6 +241,11 @@ class Records:
         shown = (", ".join(self.quantity(v).named(v) for v in own) for own in owners)
         return "; ".join(f"{t} for {literal(own)}" for t, own in zip(found, shown, strict=True))
 
+    @property
+    def centre(self) -> str:
+        """The column that holds the point estimate, if any."""
+        return next((n for n in ("median", "estimate", "mode", "mean") if n in self), "")
+
     def digits(
         self,
         rows: np.ndarray,
@@ -248,13 +253,12 @@ class Records:
         levels: Sequence[int] | None = None,
     ) -> list[RowDigits]:
         """The digits of these rows, from their intervals at the `levels`; by default at all."""
-        centre = next((n for n in ("median", "estimate", "mode", "mean") if n in self), "")
         count = len(self.levels) if "ci_lower" in self and "ci_prob" not in self.keys else 1
         every = [self.limits(at) for at in levels or range(max(count, 1))]
         if "hdi_lower" in self:
             every = [self.limits(0, "hdi")]
         marks = np.stack([self.values(name) for name in MARKS], axis=1)
-        columns = (self.values(centre), np.hstack(every), marks, self.values("sd"))
+        columns = (self.values(self.centre), np.hstack(every), marks, self.values("sd"))
         fixed = decimals or [None] * len(rows)
         found = [
             RowDigits(middle, limits, marks, own, sd)

@@ -22,6 +22,11 @@ def given(value: float) -> str:
     return numbers.typeset(numbers.as_given(value))
 
 
+def relation(figure: str) -> str:
+    """A figure as it follows its name: "= 0.31" or "< 0.001"."""
+    return f"{figure[0]} {figure[1:]}" if figure[0] in "<>" else f"= {figure}"
+
+
 def chance(p: float, draws: float = math.inf, percent: bool = False) -> str:
     text = numbers.probability(p, draws, percent)
     text = text.replace(">", "more than ").replace("<", "less than ")

@@ -163,13 +163,15 @@ def _how_to_make(group: str, posterior: xr.Dataset | xr.DataTree | None) -> str:
     return f'Name the variable that holds it: {group}="{usual}" in cr.from_table or cr.load.'
 
 
-def prior_of(trace: Any) -> Any:
-    """The prior of the posterior's own variables.
+def prior_of(data: Any) -> Any:
+    """A trace's prior of the posterior's own variables. Anything else is a prior already.
 
     Bambi's prior of an intercept is that at centred predictors, and its posterior is not. So where
     there may be predictors, the intercept is left out.
     """
-    prior = group_of(trace, "prior")
+    if not is_trace(data):
+        return data
+    prior = group_of(data, "prior")
     if not isinstance(prior, xr.Dataset) or prior.attrs.get("modeling_interface") != "bambi":
         return prior
     names = [str(name) for name in prior.data_vars if "|" not in str(name)]

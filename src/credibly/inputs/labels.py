@@ -32,6 +32,11 @@ def index_of(dataset: xr.Dataset | xr.DataArray, dim: Hashable) -> pd.Index:
     return pd.RangeIndex(dataset.sizes[dim])
 
 
+def are_positions(index: pd.Index) -> bool:
+    """Whether the labels are 0, 1, 2, ..., which say nothing of what stands there."""
+    return index.dtype.kind in "iu" and index.equals(pd.RangeIndex(len(index)))
+
+
 def numbered(labels: xr.Dataset, dataset: xr.Dataset, dims: Iterable[Hashable]) -> xr.Dataset:
     """Positions label the dims that have no labels, so that rows keep their names when sorted."""
     bare = [dim for dim in dims if dim in dataset.dims and dim not in dataset.variables]

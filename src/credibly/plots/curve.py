@@ -9,9 +9,10 @@ from arviz_plots import PlotCollection
 
 from ..display.names import Naming
 from ..display.numbers import interval_name, level
+from ..engine.together import label_dims
 from ..inputs.arguments import levels
 from ..inputs.containers import as_trace, groups_of
-from ..inputs.labels import as_names, index_of
+from ..inputs.labels import are_positions, as_names, index_of
 from ..inputs.options import DEFAULT_PROB, Options, takes_options
 from ..inputs.source import Selection, Source
 from ..inputs.types import Data, Kind, Levels
@@ -26,7 +27,7 @@ from .limits import Limits
 from .observations import Finder, Observed
 from .render import Size, check_panel_count
 from .scene import INK, MUTED, Panel, Points
-from .spread import Covariate, Spread, are_positions, spread_of
+from .spread import Covariate, Spread, spread_of
 from .visuals import Visuals
 
 
@@ -156,7 +157,7 @@ def _spreads(
     """Of the variables that lie along `x`. One that was asked for by name must."""
     spreads, errors = [], []
     for source in selection:
-        dims = [dim for dim in source.dims if dim != "chain"]
+        dims = list(label_dims(source))
         try:
             if not dims:
                 raise ValueError(f"{str(source.name)!r} is a single number, and no curve.")
@@ -173,7 +174,7 @@ def _spreads(
 
 def _only_covariate(source: Source) -> Hashable | None:
     """Rows that are merely numbered lie along their coord, if they have just one."""
-    dims = tuple(dim for dim in source.dims if dim != "chain")
+    dims = label_dims(source)
     if len(dims) > 1 or not are_positions(index_of(source.whole, dims[0])):
         return None
     coords = source.dataset.coords.variables

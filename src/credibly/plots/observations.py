@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ..engine.together import label_dims
 from ..inputs.bambi import made_by_bambi
 from ..inputs.containers import group_of, groups_of
-from ..inputs.labels import index_of, matched
+from ..inputs.labels import are_positions, index_of, matched
 from ..inputs.types import Data
 from ..messages import listed, unknown
 from ..prediction.outcomes import covariate
-from .spread import Covariate, Spread, are_positions
+from .spread import Covariate, Spread
 
 #: A name; outcomes; a table or a dict of columns; or a pair of x and y.
 Observed: TypeAlias = Covariate | pd.DataFrame | Mapping[Hashable, Any] | tuple[Any, Any]
@@ -190,7 +191,7 @@ class Finder:
 
     def _rows_are_data(self, outcomes: Any) -> bool:
         source = self.spread.source
-        dims = [dim for dim in source.dims if dim != "chain"]
+        dims = list(label_dims(source))
         if len(dims) != 1 or made_by_bambi(self.trace):
             return False
         labels = index_of(source.whole, dims[0])

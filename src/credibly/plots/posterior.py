@@ -9,7 +9,7 @@ from arviz_plots import PlotCollection
 
 from ..display.names import Naming
 from ..display.numbers import brief, typeset
-from ..display.words import given
+from ..display.words import given, relation
 from ..inputs.containers import as_trace
 from ..inputs.options import DEFAULT_PROB, takes_options
 from ..inputs.types import Data, Kind, Levels, PerRow, Rope
@@ -209,9 +209,7 @@ def _panel(
 
 
 def _stated(row: Estimate, event: str, column: str) -> Caption:
-    chance = row.shown(column, "probability")
-    relation = f"{chance[0]} {chance[1:]}" if chance[0] in "<>" else f"= {chance}"
-    return Caption(f"P({event}) {relation}")
+    return Caption(f"P({event}) {relation(row.shown(column, 'probability'))}")
 
 
 def _captions(row: Estimate, shape: Density) -> list[Caption]:

@@ -13,6 +13,7 @@ from ..display.numbers import interval_name
 from ..inputs.arguments import levels
 from ..inputs.bambi import Model
 from ..inputs.containers import as_trace, groups_of
+from ..inputs.labels import are_positions
 from ..inputs.options import Options, takes_options
 from ..inputs.source import Selection
 from ..inputs.types import Data, Kind, Levels
@@ -29,7 +30,7 @@ from .observations import Finder, Observed
 from .outcomes import OUTCOME_NAMES
 from .render import Size, check_panel_count
 from .scene import ALERT, INK, MUTED, Caption, Key, Panel, Points
-from .spread import Covariate, Ruler, Spread, are_positions, spread_of
+from .spread import Covariate, Ruler, Spread, spread_of
 from .visuals import Visuals
 
 _KEY_COLORS = {"history": MUTED, "outcome": INK, "miss": ALERT}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..inputs.containers import is_trace, names_in, prior_of, unpack, why_no_prior
+from ..inputs.containers import names_in, prior_of, unpack, why_no_prior
 from ..inputs.options import Options
 from ..inputs.select import select
 from ..inputs.source import Selection
@@ -26,8 +26,7 @@ def prior_shapes(
         return [None] * len(rows)
     if prior is True and selection.trace is None:
         raise ValueError("`prior=True` needs a whole trace. Or give the prior itself as `prior`.")
-    prior = selection.trace if prior is True else prior
-    prior = prior_of(prior) if is_trace(prior) else prior
+    prior = prior_of(selection.trace if prior is True else prior)
     parts, single = unpack(prior, None)
     if single and len(selection.sources) == 1:
         prior = {str(selection.sources[0].name): prior}

@@ -98,11 +98,6 @@ def _covariates(
     return Covariates(str(name), flat[places.astype(int)], compact)
 
 
-def are_positions(index: pd.Index) -> bool:
-    """Whether the labels are 0, 1, 2, ..., which say nothing of what stands there."""
-    return index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
-
-
 def places_among(labels: pd.Index, values: pd.Index) -> np.ndarray:
     """Where each value stands among the labels, by its value or else by its text; -1 if nowhere."""
     if labels.dtype.kind in "biuf" and values.dtype.kind in "biuf":

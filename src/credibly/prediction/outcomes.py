@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ..engine.together import label_dims
 from ..inputs import bambi
 from ..inputs.containers import as_trace, group_of, groups_of
-from ..inputs.labels import index_of, matched, texts
+from ..inputs.labels import are_positions, index_of, matched, texts
 from ..inputs.options import Options
 from ..inputs.select import select
 from ..inputs.source import Selection, Source
@@ -113,7 +114,7 @@ def one_by_one(dataset: xr.Dataset) -> Callable[[Hashable], xr.DataArray]:
 
 
 def _matched(source: Source, given: Any) -> np.ndarray:
-    dims = [dim for dim in source.dims if dim != "chain"]
+    dims = list(label_dims(source))
     if not isinstance(given, xr.DataArray):
         given = _labelled(source, given, "observed")
     if set(given.dims) != set(dims):
@@ -162,7 +163,7 @@ def covariate(
 
 def _labelled(source: Source, given: Any, keyword: str) -> xr.DataArray:
     """An array, Series or DataFrame along the predictions' dims, with the labels that it has."""
-    dims = [dim for dim in source.dims if dim != "chain"]
+    dims = list(label_dims(source))
     is_pandas = isinstance(given, pd.Series | pd.DataFrame)
     if isinstance(given, pd.Series) and set(given.index.names) == set(dims):
         return given.to_xarray()
@@ -195,9 +196,13 @@ def _holds_labels(index: pd.Index, source: Source, dim: Hashable, keyword: str) 
     labels = index_of(source.whole, dim)
     known = index.isin(labels).all()
     as_long = len(index) == len(labels)
-    if _numbered(index) and not known and len(index) in (len(labels), source.dataset.sizes[dim]):
+    if (
+        are_positions(index)
+        and not known
+        and len(index) in (len(labels), source.dataset.sizes[dim])
+    ):
         return False
-    if not _numbered(labels) or index.equals(labels):
+    if not are_positions(labels) or index.equals(labels):
         return True
     if as_long and not (known and index.is_unique):
         return False
@@ -209,7 +214,3 @@ def _holds_labels(index: pd.Index, source: Source, dim: Hashable, keyword: str) 
             "the order of the rows that were predicted, and pass `.to_numpy()`."
         )
     return True
-
-
-def _numbered(index: pd.Index) -> bool:
-    return index.dtype.kind in "iu" and index.equals(pd.RangeIndex(len(index)))

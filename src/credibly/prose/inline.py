@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..display import numbers
 from ..display.row import Row
 from ..display.spec import levels_of
-from ..display.words import given
+from ..display.words import given, relation
 from ..marginals.kinds import KINDS
 from ..measures import verdicts
 from ..wording import wording_of
@@ -81,11 +81,10 @@ def figures(row: Row, shown: Sequence[str], in_full: bool) -> Iterator[str]:
             header = spec.heading(records, at)
             if name == "p_greater" and row.has("threshold"):
                 header = f"P(> {given(row['threshold'])})"
-            relation = f"{value[0]} {value[1:]}" if value[0] in "<>" else f"= {value}"
             usual_null = not row.has("null") or row["null"] == row.quantity.null
             against = (
                 f" against {given(row['null'])}"
                 if name == "pd" and in_full and not usual_null
                 else ""
             )
-            yield f"{header} {relation}{against}"
+            yield f"{header} {relation(value)}{against}"

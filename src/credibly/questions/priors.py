@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from ..engine.together import label_dims
-from ..inputs.containers import groups_of, is_trace, prior_of
+from ..inputs.containers import groups_of, prior_of
 from ..inputs.labels import index_of, texts
 from ..inputs.select import select
 from ..inputs.source import Selection, Source
@@ -20,9 +20,8 @@ def joint_prior(selection: Selection, prior: Any) -> Selection | None:
         if selection.group != "posterior" or "prior" not in groups_of(selection.trace):
             return None
         prior = selection.trace
-    prior = prior_of(prior) if is_trace(prior) else prior
     skipna = any(source.treatment.skipna for source in selection)
-    available = select(prior, quiet=True, skipna=skipna)
+    available = select(prior_of(prior), quiet=True, skipna=skipna)
     twins = {twin.name: twin for twin in available}
     if available.single and len(selection.sources) == len(twins) == 1:
         twins = {selection.sources[0].name: available.sources[0]}

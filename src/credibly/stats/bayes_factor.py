@@ -56,8 +56,7 @@ def bayes_factor(
     """
     if prior is None and not is_trace(data):
         raise ValueError("A Bayes factor needs the prior too: give `prior=`, or a whole trace.")
-    prior = data if prior is None else prior
-    prior = prior_of(prior) if is_trace(prior) else prior
+    prior = prior_of(data if prior is None else prior)
     selection = select(data, **options)
     if rope is None:
         ends = dict.fromkeys(("low", "high"), nulls(selection, null))

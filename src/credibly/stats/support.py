@@ -66,8 +66,7 @@ def support_interval(
         )
     if prior is None and not is_trace(data):
         raise ValueError("A support interval needs the prior too: give `prior=`, or a whole trace.")
-    before = data if prior is None else prior
-    before = prior_of(before) if is_trace(before) else before
+    before = prior_of(data if prior is None else prior)
     selection = with_counterparts(select(data, **options), before, "the prior", options)
 
     def excess(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -82,7 +82,7 @@ def columns_of(
     wording, columns = wording_of(records), []
     have = wording.available(records)
     for name in (name for name in names if name in have):
-        if plus_minus and name in ("interval", _centre(records)):
+        if plus_minus and name in ("interval", records.centre):
             header = headers.get(name) or wording.spec(name).heading(records)
             columns += [] if name == "interval" else _plus_minus(records, header, rows, row_digits)
             continue
@@ -97,12 +97,8 @@ def columns_of(
     return columns
 
 
-def _centre(records: Records) -> str:
-    return next((name for name in ("median", "estimate", "mode", "mean") if name in records), "")
-
-
 def check_plus_minus(records: Records, names: Sequence[str]) -> None:
-    if not {"interval", _centre(records)} <= set(names):
+    if not {"interval", records.centre} <= set(names):
         raise ValueError('style="plus-minus" needs the columns "median" and "interval".')
     for at in levels_of(records, "interval"):
         limits = records.limits(at)
@@ -126,7 +122,7 @@ def _plus_minus(
         signs = "+" if upper >= centre else "-", "-" if lower <= centre else "+"
         return f"{own.number(centre)} {signs[0]}{above} {signs[1]}{below}"
 
-    name = _centre(records)
+    name = records.centre
     return [
         Column(
             name,
@@ -139,7 +135,7 @@ def _plus_minus(
 
 
 def plus_minus_note(records: Records) -> str:
-    return f"The signed figures run from the {_centre(records)} to the interval's limits."
+    return f"The signed figures run from the {records.centre} to the interval's limits."
 
 
 def _decimals(records: Records, rows: np.ndarray, digits: Digits) -> list[int | None] | None:

@@ -7,7 +7,7 @@ from ..display.names import Naming, literal
 from ..display.records import Records
 from ..display.row import Row
 from ..display.spec import Spec
-from ..display.words import chance, given, joined
+from ..display.words import chance, given, joined, relation
 from ..marginals.kinds import KINDS
 from ..measures.interval import credible_claim
 from .base import Wording, cautions
@@ -33,8 +33,7 @@ def _claims(row: Row, recipe: str) -> Iterator[str]:
         f"repeated samples{proviso}."
     )
     if row.has("p_value"):
-        value = numbers.probability(p := row["p_value"])
-        value = f"{value[0]} {value[1:]}" if value[0] in "<>" else f"= {value}"
+        value = relation(numbers.probability(p := row["p_value"]))
         yield (
             f"{'By that approximation, if' if approximate else 'If'} the true value were "
             f"{given(row['null'])}, data this extreme would arise in {chance(p, percent=True)} of "
