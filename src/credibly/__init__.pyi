@@ -9,10 +9,10 @@ from .models.classical import classical_estimate as classical_estimate
 from .models.classical import classical_mean as classical_mean
 from .models.classical import classical_proportion as classical_proportion
 from .models.comparison import compare as compare
-from .models.conjugate import beta_binomial as beta_binomial
-from .models.conjugate import gamma_poisson as gamma_poisson
-from .models.conjugate import normal_inverse_gamma as normal_inverse_gamma
-from .models.conjugate import normal_known_variance as normal_known_variance
+from .models.conjugate_means import normal_inverse_gamma as normal_inverse_gamma
+from .models.conjugate_means import normal_known_variance as normal_known_variance
+from .models.conjugate_rates import beta_binomial as beta_binomial
+from .models.conjugate_rates import gamma_poisson as gamma_poisson
 from .models.grid import from_grid as from_grid
 from .models.long_run import long_run_coverage as long_run_coverage
 from .models.screening import screening as screening

@@ -3,7 +3,7 @@
 import panel as pn
 
 from ..inputs.types import Kind
-from ..models.conjugate import beta_binomial
+from ..models.conjugate_rates import beta_binomial
 from .page import Page, heading, text
 from .slider import share
 from .view import View

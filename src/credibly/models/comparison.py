@@ -15,7 +15,8 @@ from ..messages import listed
 from ..results.account import KIND, read_account
 from ..stats.fits import summarise_each
 from ..stats.side_by_side import along
-from .conjugate import Conjugate, NormalInverseGamma
+from .conjugate import Conjugate
+from .conjugate_means import NormalInverseGamma
 
 
 def posteriors_of(bayesian: Any) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from ..messages import choice
 from ..results.account import Account
 from ..stats.intervals import interval
 from .classical import PROPORTION_METHODS, proportion_limits
-from .conjugate import beta_binomial
+from .conjugate_rates import beta_binomial
 from .validation import refuse_excess, swept
 
 MOST_TRIALS = 20_000

@@ -12,7 +12,7 @@ from ..inputs.select import select
 from ..inputs.types import Data, Ends, Kind, Seed
 from ..measures.interval import interval_kind, kind_for
 from ..messages import choice, unknown
-from ..models.conjugate import NormalInverseGamma, NormalKnownVariance
+from ..models.conjugate_means import NormalInverseGamma, NormalKnownVariance
 from ..models.validation import parts, swept
 from .counts import Binomial, Poisson
 from .normal import Normal

@@ -16,7 +16,7 @@ from ..marginals.discrete import tabulate
 from ..marginals.laws import Function
 from ..marginals.transformed import TransformedLaw
 from ..messages import listed
-from ..models.conjugate import NormalInverseGamma
+from ..models.conjugate_means import NormalInverseGamma
 from .truth import Belief, Spread, Truth, Values
 
 ARMS = ("control", "treatment")

@@ -23,7 +23,8 @@ from ..marginals.base import Marginal
 from ..measures.interval import holds, limits_of
 from ..measures.rope import DECISIONS, decide
 from ..messages import listed, warn
-from ..models.conjugate import Conjugate, NormalInverseGamma
+from ..models.conjugate import Conjugate
+from ..models.conjugate_means import NormalInverseGamma
 from .counts import MOST_TRIALS
 from .question import COLUMNS, Details, Figures, Question, Study
 from .reading import ARMS, draws_of, in_words, is_pair, is_value
