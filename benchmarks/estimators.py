@@ -103,7 +103,7 @@ def error(limits, law, prob):
     return np.sqrt(((limits[:, None] - shortest) ** 2).mean(axis=2).min(axis=1).mean())
 
 
-def spi_accuracy(runs=1000):
+def spi_accuracy(runs=2000):
     print("| shape | gain at 50% | 80% | 95% | 99% | true mass at 95% | `hdi`'s |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     for name, (law, draw) in SHAPES.items():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import xarray as xr
-from scipy import optimize, stats
+from scipy import optimize, signal, stats
 
 import credibly as cr
 
@@ -49,6 +49,26 @@ def test_limits_err_less_than_the_hdis_and_hold_the_mass(law, prob, least, rng):
     draws = sample(law, rng, 1000)
     assert gain(draws, true_interval(law, prob), prob) > least
     assert np.diff(law.cdf(cr.spi(draws, prob))).mean() == pytest.approx(prob, abs=0.001)
+
+
+@pytest.mark.parametrize("law", [stats.norm(), stats.gamma(3), stats.uniform()])
+def test_a_sticky_chain_still_gets_the_mass(law, rng):
+    normal = signal.lfilter([np.sqrt(1 - 0.85**2)], [1, -0.85], rng.normal(size=(1500, 4050)))
+    draws = runs(law.ppf(stats.norm.cdf(normal[:, 50:])))
+    assert np.diff(law.cdf(cr.hdi(draws))).mean() < 0.948
+    assert np.diff(law.cdf(cr.spi(draws))).mean() == pytest.approx(0.95, abs=0.001)
+
+
+def test_the_luckier_of_two_equal_windows_still_gets_the_mass(rng):
+    law = stats.arcsine()
+    limits = cr.spi(sample(law, rng, 1500))
+    assert np.diff(law.cdf(limits)).mean() == pytest.approx(0.95, abs=0.001)
+
+
+def test_sorted_or_shuffled_draws_are_not_taken_for_a_sticky_chain(rng):
+    draws = rng.gamma(5, size=4000)
+    for other in (np.sort(draws), np.sort(draws)[::-1], rng.permutation(draws)):
+        np.testing.assert_array_equal(cr.spi(other), cr.spi(draws))
 
 
 def test_a_far_mode_does_not_mislead_the_fit(rng):

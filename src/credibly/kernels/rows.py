@@ -109,6 +109,19 @@ def count_sides(rows: np.ndarray, low: np.ndarray, high: np.ndarray, counts: np.
             counts[j, 0] = counts[j, 1] = counts[j, 2] = np.nan
 
 
+@kernel()
+def count_outside(rows: np.ndarray, low: np.ndarray, high: np.ndarray, counts: np.ndarray) -> None:
+    """Count the draws outside the limits, in each of some equally long stretches of a row."""
+    length = rows.shape[1] // counts.shape[1]
+    for j in range(len(rows)):
+        lowest, highest = low[j], high[j]
+        for k in range(counts.shape[1]):
+            stretch, outside = rows[j, k * length : (k + 1) * length], 0
+            for i in range(length):
+                outside += (stretch[i] < lowest) | (stretch[i] > highest)
+            counts[j, k] = outside
+
+
 @kernel(sums=True)
 def moments(rows: np.ndarray, unit: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> None:
     """Mean and sd, summed in multiples of `unit` so that squares cannot overflow."""

@@ -16,6 +16,8 @@ _BLOCKS = 8
 _SPAN = 1.8
 #: A χ² on about six degrees of freedom, past which a fit is rejected.
 _MISFIT = 20.0
+#: The same on one degree of freedom.
+_TILT = 12.0
 #: Windows this many typical gaps wider than the narrowest, times ∛windows, are as good as it.
 _SLACK = 1.0
 #: The share of a span over which a limit is averaged with its neighbours.
@@ -31,12 +33,14 @@ def steady_limits(
     windows: int,
     outward: float,
     dispersion: float,
+    clumps: np.ndarray,
     limits: np.ndarray,
 ) -> None:
     """Overwrite `limits`, except where a tail is infinite or has a point mass.
 
     Window i runs from rank i of the lower tail to rank `windows` - 1 - i of the upper. Both ends
-    then move `outward` ranks. `dispersion` is how many draws count as one.
+    then move `outward` ranks, and further by what chance has flattered the window. Weights make
+    `dispersion` draws count as one, and a sticky chain `clumps` of them.
     """
     depth = low.shape[1]
     lower, upper, work = np.empty(depth), np.empty(depth), np.empty((3, _BLOCKS))
@@ -48,11 +52,13 @@ def steady_limits(
         repeats = max(_repeats(lower), _repeats(upper))
         if repeats > depth / 8:
             continue
-        noise = max(dispersion * repeats, _roughness(lower, upper))
-        if _flat(lower, upper, noise):
+        noise = max(dispersion * max(clumps[j], repeats), _roughness(lower, upper))
+        # Beyond the r-th of draws that come in clumps of c lies a share (r + (c - 1) / 2) / n.
+        out = outward + (clumps[j] - 1) / 2
+        if _flat(lower, upper, noise, clumps[j]):
             first = (windows - 1) / 2
-            limits[j, 0] = _between(lower, first - outward)
-            limits[j, 1] = -_between(upper, first - outward)
+            limits[j, 0] = _between(lower, max(first - out, 0.0))
+            limits[j, 1] = -_between(upper, max(first - out, 0.0))
             continue
         best = _narrowest(lower, upper, windows)
         reach = max(int(math.sqrt(windows * noise)), 2)
@@ -61,12 +67,15 @@ def steady_limits(
         first = _pilot(lower, upper, windows, best, slack)
         left = _fit(lower, logits, first, noise, work)
         right = _fit(upper, logits, windows - 1 - first, noise, work)
+        fitted = int(first), int(first)
         if left[3] and right[3]:
-            first = _balance(left, right, logits, log_steps, windows, first)
+            fitted = max(left[2], windows - 1 - right[3]), min(left[3], windows - 1 - right[2])
+            first = _balance(left, right, logits, log_steps, windows, fitted, first)
         last = windows - 1 - first
+        out += _luck(lower, upper, windows, int(first + 0.5), fitted) / 2
         # An end at the outermost draw cannot move, so the other moves for both.
-        start = max(first - outward - max(outward - last, 0.0), 0.0)
-        stop = max(last - outward - max(outward - first, 0.0), 0.0)
+        start = max(first - out - max(out - last, 0.0), 0.0)
+        stop = max(last - out - max(out - first, 0.0), 0.0)
         limits[j, 0] = _smoothed(lower, logits, start, left)
         limits[j, 1] = -_smoothed(upper, logits, stop, right)
         # A window that is wider than chance allows has stepped into a gap that the fits missed.
@@ -112,16 +121,20 @@ def _roughness(lower: np.ndarray, upper: np.ndarray) -> float:
 
 
 @kernel()
-def _flat(lower: np.ndarray, upper: np.ndarray, noise: float) -> bool:
+def _flat(lower: np.ndarray, upper: np.ndarray, noise: float, clumps: float) -> bool:
     """Whether both tails have one even density, so that no window is shorter than another."""
     size = (len(lower) - 1) // 4
-    mean = ((lower[4 * size] - lower[0]) + (upper[4 * size] - upper[0])) / 8
+    left, right = lower[4 * size] - lower[0], upper[4 * size] - upper[0]
+    mean = (left + right) / 8
     misfit = 0.0
     for start in range(0, 4 * size, size):
         misfit += ((lower[start + size] - lower[start]) / mean - 1) ** 2
         misfit += ((upper[start + size] - upper[start]) / mean - 1) ** 2
-    # With fewer draws, one tail could be twice as dense as the other and pass.
-    return size >= 40 * noise and size * misfit < _MISFIT * noise
+    tilt = 8 * size * ((left - right) / (left + right)) ** 2
+    # With fewer draws, one tail could be twice as dense as the other and pass. A sticky chain is
+    # let off, since its narrowest window would hold far too little.
+    enough = size >= noise * max(40 / clumps, 10)
+    return enough and size * misfit < _MISFIT * noise and tilt < _TILT * noise
 
 
 @kernel()
@@ -233,11 +246,11 @@ def _balance(
     logits: np.ndarray,
     log_steps: np.ndarray,
     windows: int,
+    fitted: tuple[int, int],
     pilot: float,
 ) -> float:
     """Slide the window from `pilot` until the fitted densities at its ends are equal."""
-    last = windows - 1
-    least, most = max(left[2], last - right[3]), min(left[3], last - right[2])
+    last, (least, most) = windows - 1, fitted
 
     def gain(i: int) -> float:
         """The log of the gap dropped at the lower end over the gap added at the upper."""
@@ -255,6 +268,31 @@ def _balance(
             return i + step * here / (here - there)
         i, here = i + step, there
     return float(i)
+
+
+@kernel()
+def _luck(
+    lower: np.ndarray, upper: np.ndarray, windows: int, chosen: int, fitted: tuple[int, int]
+) -> float:
+    """How many draws' worth of mass a window lacks, on average, for having won by its width.
+
+    Of two windows that are about as narrow, the one that holds less tends to win. By Stein's lemma
+    it then lacks the covariance of their differences in mass and in width, times the density of
+    the latter at zero. Within the `fitted` windows, widths did not decide.
+    """
+    last, most, unit = windows - 1, 0.0, 1 / (-upper[0] - lower[0])
+    for step in (-1, 1):
+        excess = total = squares = 0.0
+        for i in range(chosen + step, last + 1 if step > 0 else -1, step):
+            dropped = abs(lower[i] - lower[i - step]) * unit
+            added = abs(upper[last - i + step] - upper[last - i]) * unit
+            excess += step * (added - dropped)
+            total, squares = total + dropped + added, squares + (dropped**2 + added**2) / 2
+            if excess**2 < 9 * squares and not fitted[0] <= i <= fitted[1]:
+                spread = math.sqrt(squares)
+                most = max(most, total / spread * math.exp(-((excess / spread) ** 2) / 2))
+    # The observed excess is itself noisy. With √π for √(2π), a true tie gets its due on average.
+    return most / math.sqrt(math.pi)
 
 
 @kernel()

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ..kernels.rows import count_outside
 from ..kernels.steady import steady_limits
 from .base import Marginal
 from .circular import Circular
@@ -14,9 +15,11 @@ from .sample import SLIP, Sample
 _LEAST_DRAWS = 10
 _PROBE = 128
 _LEAST_ATOM = 0.02
+#: Batches miss the clumps that cross their ends.
+_BATCH_SHORTFALL = 4 / 3
 
 
-@np.errstate(invalid="ignore")  # Draws may be infinite.
+@np.errstate(invalid="ignore", divide="ignore")  # Draws may be infinite, or all alike.
 def steady_shortest(marginal: Marginal, prob: float) -> np.ndarray:
     """The interval that holds `prob` and has equal fitted densities at its ends: (size, 2).
 
@@ -39,7 +42,9 @@ def steady_shortest(marginal: Marginal, prob: float) -> np.ndarray:
     outward = (windows + 1 - (1 - prob) * (n + 1)) / 2
     low, high = _tails(marginal, depth)
     limits = np.full((marginal.size, 2), np.nan)
-    steady_limits(low, high, logits, log_steps, windows, outward, n / marginal.draws, limits)
+    clumps = _clumps(marginal, low[:, windows // 2], high[:, -1 - windows // 2])
+    dispersion = n / marginal.draws
+    steady_limits(low, high, logits, log_steps, windows, outward, dispersion, clumps, limits)
 
     plain = ~np.isfinite(limits).all(axis=1) | marginal.discrete | marginal.constant
     plain |= _has_point_mass(marginal)
@@ -54,6 +59,25 @@ def _tails(sample: Sample, depth: int) -> tuple[np.ndarray, np.ndarray]:
         return sample.tails(depth)
     levels = np.arange(depth) / (sample.n - 1)
     return sample.quantile(levels.tolist()), sample.quantile((1 - levels[::-1]).tolist())
+
+
+def _clumps(sample: Sample, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """How many draws outside the limits are worth one independent draw, by batch means."""
+    clumps = np.ones(sample.size)
+    if not sample.chains:
+        return clumps
+    length = 1 << (sample.n.bit_length() // 2)
+    counts = np.empty((sample.size, sample.n // length))
+    count_outside(sample.rows, low.copy(), high.copy(), counts)
+    mean = counts.mean(axis=1)
+    ratio = counts.var(axis=1, ddof=1) / (mean * (1 - mean / (sample.n // counts.shape[1])))
+    # Independent draws stay at 1, so that their order does not matter.
+    sticky = np.flatnonzero(ratio > 1 + 5 * math.sqrt(2 / counts.shape[1]))
+    # Values that were sorted, as quantiles or a grid are, are no chain.
+    steps = np.sign(np.diff(sample.rows[sticky, : _PROBE * 2], axis=1))
+    sticky = sticky[np.abs(steps.sum(axis=1)) < 0.8 * np.abs(steps).sum(axis=1)]
+    clumps[sticky] += _BATCH_SHORTFALL * (ratio[sticky] - 1)
+    return clumps
 
 
 def _has_point_mass(sample: Sample) -> np.ndarray:
