@@ -27,7 +27,8 @@ labels = {"value": "Log market value", "capital": "Log capital stock"}
 table = cr.regression_table(fits, models, labels=labels, caption="Log gross investment.")
 table.save("table.tex")
 table.save("table.docx")
-cr.save_figure(cr.plot_forest(fits, var_names=list(labels), labels=labels), "figure.pdf")
+forest = cr.plot_forest(fits, var_names=list(labels), labels=labels, xlabel="Slope")
+cr.save_figure(forest, "figure.pdf")
 slopes = {variable: f"the slope of {label.lower()}" for variable, label in labels.items()}
 text = cr.report(fits[name], model=model, var_names=list(slopes), labels=slopes, format="latex")
 Path("results.tex").write_text(text, "utf-8")

@@ -36,10 +36,12 @@ moderates = cr.table(
     means,
     coords={"selfLR": 4},
     columns=["median", "interval"],
+    ci_kind="eti",
     labels={f"p[4, {level}]": level for level in voters["education"].unique()},
     headers={"parameter": "Education", "median": "Probability"},
-    caption="Marginal means of a vote for Dole, at a conservatism of 4.",
+    caption="Marginal means of a vote for Dole, at a conservatism of 4 and the mean age.",
 )
+moderates.save("means.docx")
 Path("table.tex").write_text(odds.to_latex() + moderates.to_latex(), "utf-8")
 step = {"selfLR": "the odds ratio for a step of conservatism"}
 text = cr.report(
