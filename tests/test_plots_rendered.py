@@ -177,3 +177,33 @@ def test_files_are_saved_by_suffix_and_whole(tmp_path, monkeypatch):
         cr.save_figure(figure, tmp_path / "a.docx")
     assert (tmp_path / "a.pdf").read_bytes() == saved
     assert len(list(tmp_path.iterdir())) == 3
+
+
+ADDITIONS = {
+    "title": lambda figure: figure.suptitle("A title\nof two lines", size=20),
+    "y label": lambda figure: figure.axes[0].set_ylabel("density,\nper unit"),
+    "x label": lambda figure: figure.axes[0].set_xlabel("effect,\nin points"),
+    "large ticks": lambda figure: figure.axes[-1].tick_params(labelsize=24, labelrotation=90),
+    "turned ticks": lambda figure: plt.setp(figure.axes[-1].get_xticklabels(), rotation=90),
+    "smaller": lambda figure: figure.set_size_inches(6.5, 2.8),
+}
+
+
+@pytest.mark.parametrize("addition", ADDITIONS)
+def test_room_is_made_for_what_the_user_adds(addition, rng, monkeypatch, tmp_path):
+    draws = {name: rng.normal(1e5, size=500) for name in "abcd"}
+    collection = cr.plot_posterior(draws, backend="matplotlib")
+    cr.save_figure(collection, tmp_path / "before.png", dpi=30)
+    figure = collection.viz["figure"].item()
+    before = figure.axes[-1].get_position().bounds
+    ADDITIONS[addition](figure)
+    assert collisions(collection, monkeypatch) == []
+    assert figure.axes[-1].get_position().bounds != before
+
+
+def test_the_users_own_margins_stay(rng):
+    figure = cr.plot_posterior(rng.normal(size=500), backend="matplotlib").viz["figure"].item()
+    figure.suptitle("A title")
+    figure.subplots_adjust(left=0.3)
+    figure.draw_without_rendering()
+    assert figure.axes[0].get_position().x0 == pytest.approx(0.3)

@@ -25,8 +25,17 @@ class Ticks:
     upright: bool = False
 
 
+class _InView(ticker.MaxNLocator):
+    """Matplotlib would build a tick past each end too. Of two or more, the step can be told."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
+        every, slip = super().tick_values(vmin, vmax), 1e-9 * abs(vmax - vmin)
+        shown = [at for at in every if min(vmin, vmax) - slip <= at <= max(vmin, vmax) + slip]
+        return shown if len(shown) > 1 else every
+
+
 def number_locator(bins: int, whole: bool) -> ticker.MaxNLocator:
-    return ticker.MaxNLocator(bins, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=min(bins, 2))
+    return _InView(bins, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=min(bins, 2))
 
 
 def number_labels(positions: Sequence[float]) -> list[str]:
@@ -58,7 +67,7 @@ def ticks_of(axis: Axis, length: float, across: bool) -> Ticks:
         for found in _of_ratios(axis):
             if len(found.positions) > 2 and crowding(found) <= 1:
                 return found
-    most = int(np.clip(length / (2.6 if across else 1.8), 3, 8))
+    most = int(np.clip(length / (3.6 if across else 1.8), 3, 8))
     finest = _of_dates(axis) if axis.kind == "dates" else _of_numbers(axis, most)
     for bins in range(most, 1, -1) if axis.kind != "dates" else ():
         found = _of_numbers(axis, bins)

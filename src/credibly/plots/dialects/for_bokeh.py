@@ -23,6 +23,12 @@ _HOLLOW = {"circle": "○", "square": "□", "diamond": "◇", "left": "◁", "r
 _TURNS = {"left": np.pi / 2, "right": -np.pi / 2, "diamond": np.pi / 4}
 
 
+def _text(text: str) -> Any:
+    """Bokeh reads a string as maths only between TeX's delimiters, or as a MathML element."""
+    text = plain(text)
+    return models.PlainText(text) if set(text) & set("$\\<") else text
+
+
 def _fixed(axis: Axis) -> Any:
     low, high = axis.limits
     if axis.kind == "hidden":
@@ -41,6 +47,13 @@ class Bokeh(Dialect):
 
     def marker_size(self, diameter: float) -> dict[str, float]:
         return {"size": diameter * self.em}
+
+    def figure_options(self, sheet: Sheet) -> dict[str, Any]:
+        options = super().figure_options(sheet)
+        if all(place.panel.y.kind == "hidden" for place in sheet.places):
+            # A hidden axis needs no ticks and no zoom, and bokeh is slow to make them.
+            options["subplot_kws"] = {"y_axis_type": None, "tools": "xpan,xwheel_zoom,save,reset"}
+        return options
 
     def draw(self, mark: Mark, target: Any) -> list[Any]:
         drawn = super().draw(mark, target)
@@ -67,7 +80,8 @@ class Bokeh(Dialect):
             target.x_range, target.y_range = _fixed(panel.x), _fixed(panel.y)
         else:
             # Unseen corners let the limits give way to what is drawn later, as in ArviZ's plots.
-            target.scatter(panel.x.limits, panel.y.limits, visible=False)
+            corners = models.ColumnDataSource({"x": panel.x.limits, "y": panel.y.limits})
+            target.add_glyph(corners, models.Scatter(x="x", y="y"), visible=False)
             if not self.guest:
                 target.x_range.range_padding = target.y_range.range_padding = 0
         for grid, axis in ((target.xgrid, panel.x), (target.ygrid, panel.y)):
@@ -89,14 +103,14 @@ class Bokeh(Dialect):
     def _title(self, caption: Caption, role: str, size: float) -> Any:
         look = {"align": "center", "text_font_style": "bold" if caption.bold else "normal"}
         look |= self._type(role, caption.color, size)
-        return models.Title(text=models.PlainText(plain(caption.text) or " "), **look)
+        return models.Title(text=_text(caption.text or " "), **look)
 
     def _axis(self, drawn: Any, axis: Axis, ticks: Ticks, label: list[str], role: str) -> None:
         if axis.kind == "hidden":
             drawn.visible = False
             return
         if label:
-            drawn.axis_label = models.PlainText(plain("\n".join(label)))
+            drawn.axis_label = _text("\n".join(label))
             for name, value in (
                 {"text_font_style": "normal"} | self._type(role, INK, SMALL)
             ).items():
@@ -104,10 +118,10 @@ class Bokeh(Dialect):
         drawn.minor_tick_line_color = None
         drawn.major_label_text_font_size = f"{self._pixels(SMALL)}px"
         if ticks.bins and axis.kind != "whole":
-            drawn.ticker = models.BasicTicker(desired_num_ticks=max(ticks.bins - 1, 2))
+            drawn.ticker.desired_num_ticks = max(ticks.bins - 1, 2)
         else:
             drawn.ticker = models.FixedTicker(ticks=ticks.positions)
-            labels = (models.PlainText(plain(text)) for text in ticks.labels)
+            labels = map(_text, ticks.labels)
             drawn.major_label_overrides = dict(zip(ticks.positions, labels, strict=True))
         if ticks.upright:
             drawn.major_label_orientation = np.pi / 2

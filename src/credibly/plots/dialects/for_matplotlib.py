@@ -15,6 +15,7 @@ from ..lettering import SMALL, TITLE
 from ..scene import PAPER, Area, Axis, Line, Panel, Points, Texts
 from ..ticks import Ticks, number_labels, number_locator
 from .base import Artists, Dialect, Styles
+from .placing import PlacedFigure
 
 
 class _Numbers(ticker.Formatter):
@@ -71,12 +72,13 @@ class Matplotlib(Dialect):
         return {"size": (diameter * self.em) ** 2}
 
     def figure_options(self, sheet: Sheet) -> dict[str, Any]:
+        inch = self.ems_per_inch
         return {
-            "figsize": (sheet.width / self.ems_per_inch, sheet.height / self.ems_per_inch),
+            "figsize": (sheet.width / inch, sheet.height / inch),
             "width_ratios": [place.width for place in sheet.places[: sheet.columns]],
             "height_ratios": [place.height for place in sheet.places[:: sheet.columns]],
-            # The layout engine makes room for whatever the user adds later.
-            "layout": "constrained",
+            "layout": "none",
+            "FigureClass": PlacedFigure,
         }
 
     def write(
@@ -154,8 +156,6 @@ class Matplotlib(Dialect):
         return self._set(drawn.label, role, label, drawn.label.get_color()) if label else []
 
     def finish(self, figure: Any, sheet: Sheet, targets: list[Any]) -> Any:
-        pads = {"w_pad": 0.65 / self.ems_per_inch, "h_pad": 0.5 / self.ems_per_inch}
-        figure.get_layout_engine().set(**pads, wspace=0, hspace=0)
         if sheet.keys:
             legend = figure.legend(
                 [self._handle(mark) for mark, _ in sheet.keys],
@@ -169,6 +169,7 @@ class Matplotlib(Dialect):
                 columnspacing=1.4,
             )
             _relettered(legend.get_texts(), [label for _, label in sheet.keys])
+        figure.place(sheet, targets, self.ems_per_inch)
         return figure
 
     def _handle(self, mark: Line | Area | Points) -> Any:

@@ -116,12 +116,15 @@ class Plotly(Dialect):
                 target.add_shape(type="rect", x0=x0, x1=x1, y0=y0, y1=y1, **look)
         for mark, label in sheet.keys:
             self._add_key(mark, label, targets[0])
-        figure.layout.annotations = self._layout.pop("annotations")
         legend = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "yanchor": "bottom"}
         legend |= {"font_size": SMALL * self.em, "itemclick": False, "itemdoubleclick": False}
         legend["traceorder"] = "normal"
         self._layout |= {_LEGEND: legend, "margin": dict.fromkeys("lrtb", 0), "showlegend": True}
-        return figure.update_layout(self._layout)
+        # Setting each part whole is quicker than `update_layout`, which walks every property.
+        for name, part in self._layout.items():
+            merged = name.startswith(("xaxis", "yaxis"))
+            figure.layout[name] = figure.layout[name].to_plotly_json() | part if merged else part
+        return figure
 
     def leave(self, figure: Any) -> None:
         figure.layout.annotations += tuple(self._layout.pop("annotations"))
@@ -131,7 +134,9 @@ class Plotly(Dialect):
         """An entry of the legend is a trace with nothing to show."""
         if isinstance(mark, Area):
             self.draw(Points("key", np.nan, np.nan, mark.color, "square", size=0.9), target)
-            target.figure.data[-1].marker.update(opacity=mark.alpha, line_width=0)
+            key = target.figure.data[-1]
+            key.marker.opacity, key.marker.line.width = mark.alpha, 0
         else:
             self.draw(replace(mark, role="key", x=np.nan, y=np.nan), target)
-        target.figure.data[-1].update(name=_html(label), showlegend=True, legend=_LEGEND)
+            key = target.figure.data[-1]
+        key.name, key.showlegend, key.legend = _html(label), True, _LEGEND

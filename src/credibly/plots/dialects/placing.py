@@ -1,0 +1,46 @@
+"""A matplotlib figure that measures its text only after someone has changed it."""
+
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+from ..layout import Sheet
+
+
+class PlacedFigure(Figure):
+    """The sheet has made room for our own text. A layout engine would double the time to save."""
+
+    _placed = False
+
+    def place(self, sheet: Sheet, targets: list[Any], ems_per_inch: float) -> None:
+        for place, target in zip(sheet.places, targets, strict=True):
+            left, top = place.corner
+            across = left / sheet.width, place.width / sheet.width
+            up = 1 - (top + place.height) / sheet.height, place.height / sheet.height
+            target.set_position((across[0], up[0], across[1], up[1]))
+            target.set_in_layout(True)
+        pads = {"w_pad": 0.65 / ems_per_inch, "h_pad": 0.5 / ems_per_inch}
+        self._making_room = ConstrainedLayoutEngine(**pads, wspace=0, hspace=0)
+        self._as_built, self._margins = self._contents(), dict(vars(self.subplotpars))
+        self._placed = True
+
+    def draw(self, renderer: Any) -> None:
+        # An engine or margins of the user's own come first.
+        ours = self._placed and self._margins == vars(self.subplotpars)
+        if ours and self.get_layout_engine() is None and self._contents() != self._as_built:
+            self._making_room.execute(self)
+        super().draw(renderer)
+
+    def _contents(self) -> list[Any]:
+        """What decides how much room the text needs."""
+        found: list[Any] = [*self.get_size_inches().round(1), *self.get_children()]
+        for axes in self.axes:
+            found += [*axes.get_children(), *axes.viewLim.extents]
+            found += [axes.get_title(side) for side in ("left", "center", "right")]
+            texts = [axes.title]
+            for axis in (axes.xaxis, axes.yaxis):
+                found += [axis.get_label_text(), axis.get_major_formatter(), axis.get_tick_params()]
+                texts += [axis.label, axis.get_major_ticks(1)[0].label1]
+            found += [(text.get_size(), text.get_rotation()) for text in texts]
+        return found
