@@ -20,8 +20,9 @@ class PlacedFigure(Figure):
             up = 1 - (top + place.height) / sheet.height, place.height / sheet.height
             target.set_position((across[0], up[0], across[1], up[1]))
             target.set_in_layout(True)
-        pads = {"w_pad": 0.65 / ems_per_inch, "h_pad": 0.5 / ems_per_inch}
-        self._making_room = ConstrainedLayoutEngine(**pads, wspace=0, hspace=0)
+        self._making_room = ConstrainedLayoutEngine(
+            w_pad=0.65 / ems_per_inch, h_pad=0.5 / ems_per_inch, wspace=0, hspace=0
+        )
         self._as_built, self._margins = self._contents(), dict(vars(self.subplotpars))
         self._placed = True
 
@@ -42,5 +43,5 @@ class PlacedFigure(Figure):
             for axis in (axes.xaxis, axes.yaxis):
                 found += [axis.get_label_text(), axis.get_major_formatter(), axis.get_tick_params()]
                 texts += [axis.label, axis.get_major_ticks(1)[0].label1]
-            found += [(text.get_size(), text.get_rotation()) for text in texts]
+            found += [(text.get_fontsize(), text.get_rotation()) for text in texts]
         return found
