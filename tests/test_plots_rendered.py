@@ -185,6 +185,9 @@ ADDITIONS = {
     "x label": lambda figure: figure.axes[0].set_xlabel("effect,\nin points"),
     "large ticks": lambda figure: figure.axes[-1].tick_params(labelsize=24, labelrotation=90),
     "turned ticks": lambda figure: plt.setp(figure.axes[-1].get_xticklabels(), rotation=90),
+    "panel title": lambda figure: figure.axes[-1].set_title("Mine\nin two lines"),
+    "colour bar": lambda figure: figure.colorbar(plt.cm.ScalarMappable(), ax=figure.axes[-1]),
+    "tight": lambda figure: figure.tight_layout(rect=(0, 0, 1, 0.95)),
     "smaller": lambda figure: figure.set_size_inches(6.5, 2.8),
 }
 
@@ -199,6 +202,14 @@ def test_room_is_made_for_what_the_user_adds(addition, rng, monkeypatch, tmp_pat
     ADDITIONS[addition](figure)
     assert collisions(collection, monkeypatch) == []
     assert figure.axes[-1].get_position().bounds != before
+
+
+def test_a_browser_gets_our_labels_for_large_numbers(rng):
+    draws = rng.normal(1e5, 3, size=500)
+    plotly = cr.plot_posterior(draws, backend="plotly").viz["figure"].item()
+    bokeh = cr.plot_posterior(draws, backend="bokeh").viz["plot"]["x"].item()
+    assert "100000" in plotly.layout.xaxis.ticktext
+    assert bokeh.xaxis[0].major_label_overrides[100000] == "100000"
 
 
 def test_the_users_own_margins_stay(rng):

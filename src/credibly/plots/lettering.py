@@ -44,7 +44,9 @@ def wrapped(text: str, width: float, size: float = SMALL, bold: bool = False) ->
     # A line breaks after a comma if it can.
     clauses = " ".join(w + "\n" * w.endswith(",") for w in _WORD.findall(text)).split("\n ")
     fits = max(width_of(clause, size, bold) for clause in clauses) <= width
-    for word in [clause.strip() for clause in clauses] if fits else _WORD.findall(text):
+    words = [clause.strip() for clause in clauses] if fits else _WORD.findall(text)
+    too_wide = {word for word in words if MATH not in word and width_of(word, size, bold) > width}
+    for word in (part for own in words for part in (own.split() if own in too_wide else [own])):
         if lines and width_of(f"{lines[-1]} {word}", size, bold) <= width:
             lines[-1] += f" {word}"
             continue

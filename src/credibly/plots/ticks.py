@@ -24,6 +24,11 @@ class Ticks:
     bins: int = 0
     upright: bool = False
 
+    def left_to_browser(self, axis: Axis) -> bool:
+        """Plotly and bokeh write large and tiny numbers with long exponents, which collide."""
+        usual = all(at == 0 or 1e-3 <= abs(at) < 1e4 for at in self.positions)
+        return bool(self.bins) and axis.kind != "whole" and usual
+
 
 class _InView(ticker.MaxNLocator):
     """Matplotlib would build a tick past each end too. Of two or more, the step can be told."""

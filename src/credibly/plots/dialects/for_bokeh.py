@@ -117,7 +117,7 @@ class Bokeh(Dialect):
                 setattr(drawn, f"axis_label_{name}", value)
         drawn.minor_tick_line_color = None
         drawn.major_label_text_font_size = f"{self._pixels(SMALL)}px"
-        if ticks.bins and axis.kind != "whole":
+        if ticks.left_to_browser(axis):
             drawn.ticker.desired_num_ticks = max(ticks.bins - 1, 2)
         else:
             drawn.ticker = models.FixedTicker(ticks=ticks.positions)

@@ -15,6 +15,8 @@ from .base import Artists, Dialect, Styles
 
 #: ArviZ's `add_legend` takes the first three.
 _LEGEND = "legend4"
+#: Pixels for the toolbar, and for a title.
+_TOP = 32
 
 
 def _html(text: str, bold: bool = False) -> str:
@@ -97,7 +99,7 @@ class Plotly(Dialect):
             look |= {"type": "log", "range": np.log10(axis.limits)}
         if axis.kind == "hidden":
             return look | {"visible": False, "fixedrange": True}
-        if ticks.bins and axis.kind != "whole":
+        if ticks.left_to_browser(axis):
             return look | {"nticks": max(ticks.bins, 3), "exponentformat": "e"}
         return look | {"tickvals": ticks.positions, "ticktext": list(map(_html, ticks.labels))}
 
@@ -119,7 +121,9 @@ class Plotly(Dialect):
         legend = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0, "yanchor": "bottom"}
         legend |= {"font_size": SMALL * self.em, "itemclick": False, "itemdoubleclick": False}
         legend["traceorder"] = "normal"
-        self._layout |= {_LEGEND: legend, "margin": dict.fromkeys("lrtb", 0), "showlegend": True}
+        margin = dict.fromkeys("lrb", 0) | {"t": _TOP}
+        self._layout |= {_LEGEND: legend, "margin": margin, "showlegend": True}
+        self._layout["height"] = figure.layout.height + _TOP
         # Setting each part whole is quicker than `update_layout`, which walks every property.
         for name, part in self._layout.items():
             merged = name.startswith(("xaxis", "yaxis"))

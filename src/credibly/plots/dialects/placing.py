@@ -24,12 +24,29 @@ class PlacedFigure(Figure):
             w_pad=0.65 / ems_per_inch, h_pad=0.5 / ems_per_inch, wspace=0, hspace=0
         )
         self._as_built, self._margins = self._contents(), dict(vars(self.subplotpars))
+        self._titles = {target: target.title.get_transform() for target in targets}
         self._placed = True
 
+    def colorbar(self, *args: Any, **keywords: Any) -> Any:
+        """Without an engine, it would take its room in a way that the engine cannot follow."""
+        if self._placed and self.get_layout_engine() is None:
+            self.set_layout_engine(self._making_room)
+        return super().colorbar(*args, **keywords)
+
+    def tight_layout(self, *, rect: Any = None, **pads: Any) -> None:
+        """Matplotlib's own overlooks the legend, and the width of captions."""
+        if rect is not None:
+            self._making_room.set(rect=(*rect[:2], rect[2] - rect[0], rect[3] - rect[1]))
+        self._as_built = []
+
     def draw(self, renderer: Any) -> None:
+        for axes, ours in self._titles.items() if self._placed else ():
+            # `set_title` puts a title back on the frame, where the captions stand.
+            if axes.title.get_transform().transform((0, 0))[1] < ours.transform((0, 0))[1]:
+                axes.title.set_transform(ours)
         # An engine or margins of the user's own come first.
-        ours = self._placed and self._margins == vars(self.subplotpars)
-        if ours and self.get_layout_engine() is None and self._contents() != self._as_built:
+        free = self._placed and self._margins == vars(self.subplotpars)
+        if free and self.get_layout_engine() is None and self._contents() != self._as_built:
             self._making_room.execute(self)
         super().draw(renderer)
 
