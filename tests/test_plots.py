@@ -324,3 +324,17 @@ def test_a_comparison_of_the_seed_lot():
 def test_bad_arguments_name_their_remedy(plot, keywords, message):
     with pytest.raises(ValueError, match=message):
         plot(stats.norm(), **NONE | keywords)
+
+
+def test_a_forest_orders_models_and_sections_as_a_table_does(rng):
+    def fit(*names):
+        return {name: rng.normal(size=400) for name in names}
+
+    fits = {"small": fit("a", "d"), "large": fit("b", "a", "c", "d")}
+    order = [line.split()[0] for line in str(cr.table(fits)).splitlines() if line[1:2] == " "]
+    figure = cr.plot_forest(fits, backend="matplotlib").viz["figure"].item()
+    texts = sorted(figure.axes[0].texts, key=lambda text: -text.get_position()[1])
+    assert [text.get_text() for text in texts if len(text.get_text()) == 1] == list("abcd")
+    assert [name for name in order if name in tuple("abcd")] == list("abcd")
+    with pytest.raises(ValueError, match="`sections` has 'a' twice"):
+        cr.plot_forest(fits, sections={"One": "a", "Two": ["a", "b"]})

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ..display.arrangement import Key, joined, sectioned
 from ..display.names import Naming, marked
 from ..inputs.labels import as_names
 from ..inputs.select import choose_names
@@ -60,33 +61,31 @@ def entries_of(rows: Sequence[Estimate], naming: Naming) -> list[Entry]:
 def blocks_of(
     models: Mapping[str, list[Entry]], var_names: Names | None, filter_vars: str | None
 ) -> list[Block]:
-    """A parameter that only a later model has stands where it does in that model."""
-    blocks: dict[Hashable, Block] = {}
-    order: list[Hashable] = []
-    for model, entries in models.items():
-        repeats: Counter[tuple[str, str]] = Counter()
-        new: list[Hashable] = []
-        placed = set(order)
-        for entry in entries:
-            assert entry.row is not None
-            repeats[entry.names[1], entry.row.part] += 1
-            key = entry.names, entry.label, repeats[entry.names[1], entry.row.part]
-            if key not in blocks:
-                new.append(key)
-            elif key in placed:
-                place = order.index(key)
-                order[place:place], new = new, []
-            blocks.setdefault(key, []).append(entry)
-            entry.row.part = ", ".join(filter(None, (model, entry.row.part)))
-        order += new
-    found = [blocks[key] for key in order]
-    if len(models) == 1:
-        return found
-    variables: list[Hashable] = list(dict.fromkeys(block[0].names[0] for block in found))
+    """In the order that a table of these models has."""
+    each = [_by_parameter(model, entries) for model, entries in models.items()]
+    if len(each) == 1:
+        return list(each[0].values())
+    variables: list[Hashable] = []
     if var_names is not None and not any(str(name).startswith("~") for name in as_names(var_names)):
-        wanted = [name for name in as_names(var_names) if filter_vars or name in variables]
-        variables = [*choose_names(variables, wanted, filter_vars)[0], *variables]
-    return sorted(found, key=lambda block: variables.index(block[0].names[0]))
+        present = list(dict.fromkeys(key[0] for own in each for key in own))
+        wanted = [name for name in as_names(var_names) if filter_vars or name in present]
+        variables = choose_names(present, wanted, filter_vars)[0]
+    blocks = [list(own.values()) for own in each]
+    return [
+        [entry for own, at in zip(blocks, places, strict=True) if at >= 0 for entry in own[at]]
+        for places in joined([list(own) for own in each], variables).T
+    ]
+
+
+def _by_parameter(model: str, entries: list[Entry]) -> dict[Key, Block]:
+    blocks: dict[Key, Block] = {}
+    repeats: Counter[tuple[str, str]] = Counter()
+    for entry in entries:
+        assert entry.row is not None
+        repeats[row := (entry.names[1], entry.row.part)] += 1
+        blocks.setdefault((*entry.names, entry.label, repeats[row]), []).append(entry)
+        entry.row.part = ", ".join(filter(None, (model, entry.row.part)))
+    return blocks
 
 
 def arranged(
@@ -95,26 +94,21 @@ def arranged(
     """The sections come first, in their own order, and the rest follow with no heading."""
     if not isinstance(sections or {}, Mapping):
         raise TypeError('`sections` is a dict, such as {"Effects": ["age", "dose"]}.')
-    listed = [(h, str(name)) for h, own in (sections or {}).items() for name in as_names(own)]
-    known = (name for block in blocks for name in block[0].names)
-    Naming({name: "" for _, name in listed}).check(known, "sections")
-    places = {name: place for place, (_, name) in reversed(list(enumerate(listed)))}
-
-    def place_of(block: Block) -> int:
-        variable, row = block[0].names
-        return places.get(row, places.get(variable, len(listed)))
-
+    named = {heading: list(map(str, as_names(own))) for heading, own in (sections or {}).items()}
+    variables, labels = ([block[0].names[i] for block in blocks] for i in (0, 1))
+    Naming({name: "" for own in named.values() for name in own}).check(
+        [*variables, *labels], "sections"
+    )
     lines: list[Entry] = []
     several = any(len(block) > 1 for block in blocks)
-    section, group, role = None, "", "interval"
-    for block in sorted(blocks, key=place_of):
-        first, space = block[0], APART if several else 0.0
-        heading = listed[place_of(block)][0] if place_of(block) < len(listed) else None
+    section, group, role = "", "", "interval"
+    for at, heading in zip(*sectioned(labels, variables, named), strict=True):
+        first, space = blocks[at][0], APART if several else 0.0
         within, member = first.grouped if group_rows else ("", "")
-        depth = int(heading is not None)
+        depth = int(bool(heading))
         if heading != section or within != group or (first.role == "pooled" != role):
             space = APART
-        if heading is not None and heading != section:
+        if heading and heading != section:
             lines.append(Entry(marked(heading, math), "heading", space=space))
             space, group = 0.0, ""
         if within and within != group:
@@ -122,7 +116,7 @@ def arranged(
             space = 0.0
         label, depth = (member, depth + 1) if within else (first.label, depth)
         lines.append(replace(first, label=label, depth=depth, space=space))
-        lines += [replace(entry, label="") for entry in block[1:]]
+        lines += [replace(entry, label="") for entry in blocks[at][1:]]
         section, group, role = heading, within, first.role
     return lines
 

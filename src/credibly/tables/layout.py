@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ..display.arrangement import Key, joined, sectioned
 from ..display.names import Name, Naming, literal
 from ..display.records import Records
 from ..results.notes import MEANINGS
-from .arrangement import Key, joined, put_headings, sectioned
 from .cells import Cells, Column, ExtraRow
 from .formatting import Digits, columns_of, footnote_of, key_texts, plus_minus_note
 
@@ -88,7 +88,7 @@ class Layout:
         noted = {note: records for records in every for notes in records.notes for note in notes}
         table.meanings = {note: noted[note].meaning(note) for note in MEANINGS if note in noted}
         if not flat:
-            put_headings(table, sections, names if self.group_rows else None)
+            _put_headings(table, sections, names if self.group_rows else None)
         elif self.sections:
             columns.append(Column("section", "Section", sections, "text"))
         return table
@@ -159,3 +159,22 @@ def _with_troubles(columns: list[Column], records: Records) -> list[Column]:
         columns = [*columns, Column("notes", "Notes", [""] * len(columns[0].cells), "text")]
     notes = [", ".join(filter(None, [own, *records.troubles])) for own in columns[-1].cells]
     return [*columns[:-1], replace(columns[-1], cells=notes)]
+
+
+def _put_headings(cells: Cells, sections: Sequence[str], names: Sequence[Name] | None) -> None:
+    """Head each section. With `names`, head each variable too, and leave its rows their labels."""
+    above = ("", "")
+    for row, section in enumerate(sections):
+        group = names[row].heading if names else ""
+        depth, headings = int(bool(section)), []
+        if section and section != above[0]:
+            headings.append((0, section))
+        if names and group:
+            headings += [(depth, group)] if (section, group) != above else []
+            cells.columns[0].cells[row] = names[row].member
+            depth += 1
+        if headings:
+            cells.headings[row] = headings
+        if depth:
+            cells.indents[row] = depth
+        above = section, group

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 import numpy as np
 import xarray as xr
 
+from ..display.arrangement import merged
 from ..display.names import literal, marked
 from ..display.words import joined
 from ..inputs import bambi
@@ -22,7 +23,6 @@ from ..stats.fits import is_several, keywords_for_each
 from ..stats.summary import summary
 from ..wording import read
 from . import terms
-from .arrangement import merged
 from .fit_rows import Fitted, fit_rows
 from .layout import Fit, attributed
 from .look import Look, laid_out, sections_of

@@ -1,12 +1,9 @@
-"""The order of a table's rows, and the headings that they stand under."""
+"""The order of the rows of a table or a forest, and the sections that they stand in."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
-
-from ..display.names import Name
-from .cells import Cells
 
 #: What tells a row from the others: its variable comes first.
 Key = tuple[Hashable, ...]
@@ -57,22 +54,3 @@ def sectioned(
     found = [places.get(label) or places.get(variable, nowhere) for label, variable in pairs]
     order = sorted(range(len(found)), key=found.__getitem__)
     return order, [found[row][1] for row in order]
-
-
-def put_headings(cells: Cells, sections: Sequence[str], names: Sequence[Name] | None) -> None:
-    """Head each section. With `names`, head each variable too, and leave its rows their labels."""
-    above = ("", "")
-    for row, section in enumerate(sections):
-        group = names[row].heading if names else ""
-        depth, headings = int(bool(section)), []
-        if section and section != above[0]:
-            headings.append((0, section))
-        if names and group:
-            headings += [(depth, group)] if (section, group) != above else []
-            cells.columns[0].cells[row] = names[row].member
-            depth += 1
-        if headings:
-            cells.headings[row] = headings
-        if depth:
-            cells.indents[row] = depth
-        above = section, group
