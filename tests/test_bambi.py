@@ -180,3 +180,22 @@ def test_a_summary_is_not_taken_for_draws(logistic):
     result = bmb.interpret.predictions(*logistic, "age")
     with pytest.raises(TypeError, match="holds no draws"):
         cr.summary(getattr(result, "summary", result))
+
+
+def test_a_standard_deviation_has_no_direction():
+    _, trace = made_up("y ~ age + (1|site)")
+    text = cr.report(trace, var_names=["age", "sigma", "1|site_sigma"], methods=False)
+    age, *scales = text.strip().split("\n\n")
+    assert age.endswith("The posterior probability that it is above 0 is more than 0.999.")
+    for name, words in zip(("sigma", "1|site_sigma"), scales, strict=True):
+        assert words.endswith(
+            f"The support of {name} already keeps to one side of 0, so its direction is no finding."
+        )
+    for keywords in ({"null": 0.5}, {"transform": lambda x: x + 1}):
+        assert "no finding" not in cr.report(trace, var_names="sigma", **keywords)
+
+
+def test_a_report_of_marginal_means_takes_the_data_from_the_model(logistic):
+    model, trace = logistic
+    means = cr.marginal_means(trace, model, "sex")
+    assert " Data: 60 observations of z. " in cr.report(means, model=model)

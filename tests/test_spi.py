@@ -135,6 +135,20 @@ def test_nearly_equal_weights_give_the_unweighted_answer(rng):
     np.testing.assert_allclose(cr.spi(draws, weights=weights), cr.spi(draws), rtol=1e-7)
 
 
+def test_repeat_counts_give_the_interval_of_the_draws_written_out(rng):
+    draws, counts = rng.normal(size=500), rng.integers(1, 9, 500)
+    np.testing.assert_array_equal(cr.spi(draws, weights=counts), cr.spi(draws.repeat(counts)))
+
+
+@pytest.mark.parametrize("kind", ["hdi", "spi", "eti"])
+def test_only_an_unstable_hdi_is_told_of_spi(kind, rng):
+    draws = rng.normal(size=2000)
+    edge = cr.summary(draws, ci_kind=kind)["ci_upper"].item()
+    text = " ".join(str(cr.table(draws, ci_kind=kind, rope=(-9, edge), mc_error=True)).split())
+    remedy = ', or steady the limits of an HDI with ci_kind="spi"' if kind == "hdi" else ""
+    assert f"would decide the same; sample for longer{remedy}." in text
+
+
 def test_importance_weights_give_the_interval_of_their_target(rng):
     draws = sample(stats.norm(0.5, 1.3), rng, 100)
     weights = np.exp(((draws - 0.5) / 1.3) ** 2 / 2 - draws**2 / 2)

@@ -264,3 +264,9 @@ def test_bad_arguments(trace, keywords, message):
 def test_a_finished_result_takes_no_rope(trace):
     with pytest.raises(TypeError, match="finished result"):
         cr.table(cr.summary(trace), rope=(0, 1))
+
+
+def test_a_ratios_limit_is_not_rounded_to_zero(rng):
+    draws = np.exp(rng.normal(2, 1.7, size=4000))
+    lower = np.quantile(draws, 0.025)
+    assert f"[{lower:.1f}, " in str(cr.table(draws, null=1, ci_kind="eti"))

@@ -15,7 +15,7 @@ from ..inputs.types import Result
 from ..marginals.kinds import KINDS
 from ..results.account import Account, Entry, read_account
 from ..results.flatten import flattened
-from ..results.notes import MEANINGS
+from ..results.notes import MEANINGS, STEADIER
 from .names import Name, Naming, literal
 from .numbers import MARKS, RowDigits, as_given, even_out, given_pair, interval_name, level, typeset
 
@@ -109,7 +109,8 @@ class Records:
         return [t if isinstance(t, str) else "" for t in self.values("notes", absent="").tolist()]
 
     def meaning(self, note: str) -> str:
-        return MEANINGS[note].format(of=self.of)
+        steadier = STEADIER if self.details.get("ci_kind") == "hdi" else ""
+        return MEANINGS[note].format(of=self.of, steadier=steadier)
 
     @cached_property
     def one_sided(self) -> np.ndarray:
@@ -185,6 +186,8 @@ class Records:
     def of(self) -> str:
         """The distribution that the figures describe."""
         group = self.details.get("group", "posterior")
+        if group == "posterior" and self.kind == "predictive_interval":  # Of bare draws.
+            group = "posterior_predictive"
         return _GROUPS.get(group) or literal(group).replace("_", " ")
 
     @property

@@ -31,6 +31,11 @@ def made_by_bambi(trace: Trace) -> bool:
     return any(getattr(own, "attrs", {}).get("modeling_interface") == "bambi" for own in groups)
 
 
+def is_sd(name: str) -> bool:
+    """Whether Bambi names a standard deviation so: the residuals', or a group-level effect's."""
+    return name == "sigma" or ("|" in name and name.endswith("_sigma"))
+
+
 def without_fitted_means(trace: Trace) -> list[str] | None:
     """The parameters of a fit that also holds a value for each observation; else None."""
     if "posterior" not in groups_of(trace) or not made_by_bambi(trace):

@@ -10,6 +10,7 @@ from .base import Marginal
 from .circular import Circular
 from .draws import Draws
 from .sample import SLIP, Sample
+from .weighted import WeightedDraws
 
 #: With fewer effective draws than this outside the interval, or inside, there is nothing to fit.
 _LEAST_DRAWS = 10
@@ -28,6 +29,8 @@ def steady_shortest(marginal: Marginal, prob: float) -> np.ndarray:
     """
     if isinstance(marginal, Circular):
         return marginal.wrapped(steady_shortest(marginal.line, prob))
+    if isinstance(marginal, WeightedDraws) and marginal.written_out and not marginal.discrete.any():
+        marginal = marginal.written_out
     if not isinstance(marginal, Sample) or marginal.discrete.all():
         return marginal.shortest(prob)
     if min(prob, 1 - prob) * marginal.draws < _LEAST_DRAWS - SLIP:

@@ -110,7 +110,7 @@ class WeightedDraws(Sample):
         return plain
 
     @cached_property
-    def _written_out(self) -> Draws | None:
+    def written_out(self) -> Draws | None:
         """The chains that the rows stand for, if the weights are repeat counts."""
         if len(self.weights) > 1 or not self.chains:
             return None
@@ -127,11 +127,11 @@ class WeightedDraws(Sample):
 
     def r_hat(self) -> np.ndarray:
         """Importance weights are no part of the run, so the chains are judged without them."""
-        return (self._written_out or self._unweighted).r_hat()
+        return (self.written_out or self._unweighted).r_hat()
 
     def diagnostics(self) -> Diagnostics:
-        if self._written_out:
-            return self._written_out.diagnostics()
+        if self.written_out:
+            return self.written_out.diagnostics()
         deviations = self._deviations()[1]
         terms = deviations * self.weights / self.n
         error = self._root_of_unbiased(np.vecdot(terms, terms))

@@ -11,6 +11,7 @@ from ..display.spec import Blanks
 from ..display.words import given
 from ..engine.counterpart import map_counterparts
 from ..engine.evaluate import DRAWS, Columns
+from ..inputs import bambi
 from ..inputs.containers import groups_of, prior_of
 from ..inputs.source import Selection
 from ..marginals.base import Marginal
@@ -32,6 +33,14 @@ def in_support(marginal: Marginal, null: np.ndarray, sides: np.ndarray) -> np.nd
         return np.ones(marginal.size)
     low, high = marginal.extent().T
     return ~((_only_side(sides) != 0) & ((low >= null) | (high <= null))) * 1.0
+
+
+def of_bambis_sds(selection: Selection, null: np.ndarray, sides: Any) -> Any:
+    """The rows that are standard deviations by their name, and so cannot fall below the null."""
+    named = [bambi.is_sd(str(s.name)) and s.treatment.transform is None for s in selection]
+    if not any(named) or not bambi.made_by_bambi(selection.trace):
+        return None
+    return np.repeat(named, [s.size for s in selection]) & (null <= 0) & (_only_side(sides) == 1)
 
 
 def _only_side(sides: Any) -> Any:

@@ -9,6 +9,7 @@ from ..display import numbers
 from ..display.names import literal, marked
 from ..display.records import Records
 from ..display.words import counted, joined, missing
+from ..inputs import bambi
 from ..inputs.run import APPROXIMATIONS, EXACT, Run
 from ..marginals.kinds import KINDS
 from ..results.account import is_result
@@ -73,6 +74,9 @@ def _setting(data: Any, records: Records, given: Setting, coords: Any) -> Iterat
     elif run and run.observed:
         sizes = zip(run.observed[::2], run.observed[1::2], strict=True)
         of_data = joined([f"{counted(n, 'observation')} of {literal(name)}" for name, n in sizes])
+    elif bambi.is_bambi_model(given.model):  # Draws derived from a fit come without its data.
+        response = bambi.response_of(given.model)
+        of_data = f"{counted(len(response.data), 'observation')} of {literal(response.name)}"
     if not records.of.startswith("prior"):
         yield _sentence(f"Data: {of_data or missing('the data')}")
 

@@ -13,6 +13,8 @@ from .labelling import as_text
 R_HAT_LIMIT = 1.01
 STABLE_DECISION = 0.9
 
+#: Fills {steadier}, for a decision by the HDI.
+STEADIER = ', or steady the limits of an HDI with ci_kind="spi"'
 #: {of} is the distribution that the figures describe.
 MEANINGS = {
     "constant": "every draw has the same value",
@@ -24,7 +26,7 @@ MEANINGS = {
     "wraps": "the interval runs from its first limit through the end of the circle to its second",
     "one-sided prior": "the prior already keeps to one side of the null, so pd is no evidence",
     "unstable decision": f"fewer than {STABLE_DECISION:.0%} of reruns would decide the same; "
-    'sample for longer, or steady the limits of an HDI with ci_kind="spi"',
+    "sample for longer{steadier}",
     "unreliable weights": "Pareto k is too high to reweight the draws; refit with this prior",
     "others not converged": "this rests on other parameters too, whose chains have not converged",
 }

@@ -24,16 +24,19 @@ BOUNDS = {"ci_bound": ["lower", "upper"]}
 
 
 def interval(
-    selection: Selection, prob: Levels, kind: str, amend: Callable[[Account], Account] | None = None
+    selection: Selection,
+    prob: Levels,
+    kind: str,
+    of_outcomes: Callable[[Account], Account] | None = None,
 ) -> Result:
-    """`amend` changes the account, where the result is more than a plain interval."""
+    """Where the draws are outcomes, `of_outcomes` makes the account that of a prediction."""
     prob, segmented = levels(prob), KINDS[kind].segmented
 
     def statistic(marginal: Marginal) -> Columns:
         limits = limits_of(marginal, prob, kind)
         if segmented:
             limits = np.concatenate([limits, mass_within(marginal, limits)[..., None]], axis=-1)
-        if amend is None:
+        if of_outcomes is None:
             return {"limits": limits}
         # Outcomes are often censored, and a limit on that point mass takes in all of it.
         if np.all(marginal.discrete):
@@ -50,7 +53,8 @@ def interval(
         added = {"segment": range(limits.shape[2]), "statistic": ["lower", "upper", "mass"]}
     facts = health(found, prob, {"point mass": found.get("heaped", 0) == 1})
     own = account_of(selection, "interval", facts, ci_kind=kind)
-    return relabel(selection, limits, added, prob=prob, account=amend(own) if amend else own)
+    own = of_outcomes(own) if of_outcomes else own
+    return relabel(selection, limits, added, prob=prob, account=own)
 
 
 @takes_options

@@ -19,7 +19,7 @@ from ..marginals.kinds import KINDS
 from ..measures.base import Asked, Call
 from ..measures.custom import chosen_measures, extra_measures
 from ..measures.diagnostics import not_converged
-from ..measures.direction import in_support, one_sided_prior, sides
+from ..measures.direction import in_support, of_bambis_sds, one_sided_prior, sides
 from ..measures.interval import kind_for, limits
 from ..results.account import account_of
 from ..results.labelling import used_segments
@@ -128,6 +128,8 @@ def summary(
         facts["threshold"] = given["threshold"]
     if any(source.law is not None for source in selection):
         facts["null_in_support"] = found["null_in_support"] != 0
+    elif (sds := of_bambis_sds(selection, given["null"], found[_SIDES])) is not None:
+        facts["null_in_support"] = ~sds
 
     segments = used_segments(found["ci_lower"][..., None])
     call, columns = Call(selection, given, facts), {}
