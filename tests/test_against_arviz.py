@@ -144,3 +144,12 @@ def test_the_tails_are_those_of_a_full_sort(pool, n, data):
     low, high = sorted_tails(x, k)
     assert_array_equal(low, np.sort(x)[:, :k])
     assert_array_equal(high, np.sort(x)[:, -k:])
+
+
+@pytest.mark.parametrize("n", [4000, 8192, 8193, 70_000])
+def test_the_sort_falls_back_where_rounding_cannot_tell_draws_apart(n, rng):
+    z, half = rng.normal(size=n), rng.random(n) < 0.5
+    x = np.array([z, z + 1e6 * half, z + 1e14 * half, np.exp(90 * z), np.where(half, np.inf, z)])
+    values, order = sort_rows(x)
+    assert_array_equal(order, np.argsort(x, axis=1, kind="stable"))
+    assert_array_equal(values, np.sort(x, axis=1))

@@ -8,8 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..inputs.source import Source, Treatment
+from .workers import thread_count
 
-BLOCK_VALUES = 1 << 18
+BLOCK_VALUES = 3 << 17
+#: Less work than this does not repay a thread.
+_LEAST_TO_SHARE = 1 << 18
 
 Span = tuple[tuple[slice, ...], int, int]
 
@@ -60,9 +63,13 @@ def add_blocks(
     """Append the blocks of a slab, which holds the rows of `source` from `offset` on."""
     treatment, axes = source.treatment, len(source.sample_dims)
     n = sum(treatment.chains)
-    # Gathering one row reads its neighbours' cache lines too, so very long rows go in pairs.
-    most = max(most // n, 2 if n <= 2 * most else 1)
-    for index, start, stop in spans(slab.shape[axes:], most):
+    # Gathering one row reads its neighbours' cache lines too, so very long rows go in threes.
+    most = max(most // n, 3 if n <= 2 * most else 1)
+    # So many blocks that the threads finish together.
+    rows, threads = math.prod(slab.shape[axes:]), thread_count()
+    threads = max(min(threads, rows * n // _LEAST_TO_SHARE), 1)
+    count = threads * math.ceil(rows / (threads * most))
+    for index, start, stop in spans(slab.shape[axes:], math.ceil(rows / max(count, 1))):
         piece = slab[(slice(None),) * axes + index]
         weights = weights_of(treatment.weights, slice(offset + start, offset + stop))
         first, size = source.start + offset + start, stop - start
@@ -73,6 +80,7 @@ def add_blocks(
             and last.weights is weights
             and last.start + last.size == first
             and last.size + size <= most
+            and not start
         ):
             last.pieces.append(piece)
             last.size += size

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ..inputs.source import Source, Treatment
-from ..kernels.rows import GATHERED_TYPES, flag_missing, gather
+from ..kernels.rows import GATHERED_TYPES, gather
 from ..marginals.base import Marginal
 from ..marginals.circular import Circular
 from ..marginals.draws import Draws
@@ -56,13 +56,13 @@ def _check_resolved(integers: np.ndarray, n: int) -> None:
         )
 
 
-def gathered(block: Block) -> np.ndarray:
-    """The block's draws as our own float64 rows, in chain order and transformed."""
+def _gathered(block: Block) -> tuple[np.ndarray, bool]:
+    """The block's draws as our own float64 rows, in chain order and transformed; any NaN?"""
     treatment, n = block.treatment, sum(block.treatment.chains)
-    rows, start = np.empty((block.size, n)), 0
+    rows, start, any_missing = np.empty((block.size, n)), 0, False
     for piece in block.pieces:
         columns = (piece if piece.dtype in GATHERED_TYPES else piece.astype(float)).reshape(n, -1)
-        gather(columns, own := rows[start : start + columns.shape[1]])
+        any_missing |= gather(columns, own := rows[start : start + columns.shape[1]])
         if piece.dtype.kind in "iu" and max(own.max(), -own.min()) >= 2**48:
             _check_resolved(piece, n)
         start += columns.shape[1]
@@ -75,17 +75,17 @@ def gathered(block: Block) -> np.ndarray:
             row[:] = row.round(13 - int(np.log10(size))) + 0.0
     if treatment.transform is not None:
         rows = np.ascontiguousarray(treatment.transform(rows), float) + 0.0
-    return rows
+        any_missing = bool(np.isnan(rows.max()))
+    return rows, any_missing
 
 
 def evaluate(block: Block, statistic: Statistic, arguments: Columns) -> Columns:
     with np.errstate(all="ignore"):
-        treatment, rows, weights = block.treatment, gathered(block), block.weights
+        treatment, weights = block.treatment, block.weights
+        rows, any_missing = _gathered(block)
         if weights is not None and treatment.order is not None:
             weights = weights.take(treatment.order, axis=1)
-        missing = np.empty(block.size, bool)
-        flag_missing(rows, missing)
-        if not missing.any() and (weights is None or weights.all()):
+        if not any_missing and (weights is None or weights.all()):
             marginal = _marginal(rows, weights, treatment.chains, treatment)
             return _answer(statistic, marginal, treatment.circular, arguments)
 

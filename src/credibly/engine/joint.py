@@ -16,7 +16,7 @@ import numpy as np
 import xarray as xr
 
 from ..inputs.carried import RUN, SKIPNA, describe, stored
-from ..inputs.labels import index_of, numbered
+from ..inputs.labels import index_of, labels_along
 from ..inputs.quantity import Quantity
 from ..inputs.reserved import DRAW_WEIGHT, GRID_WEIGHT
 from ..inputs.run import EXACT, Run, draw_dims, health_flags, run_of
@@ -181,15 +181,8 @@ class Joint:
         `possible` lists the values that they can take, where those are few.
         """
         used = {dim for variable in variables.values() for dim in variable.dims} - set(coords or ())
-        kept = []
-        for dataset in {id(source.dataset): source.dataset for source in self.selection}.values():
-            own = dataset.coords.to_dataset()
-            own = own.drop_vars([n for n, v in own.variables.items() if set(v.dims) - used])
-            kept.append(numbered(own, dataset, sorted(used - set(self.sizes), key=str)))
-        try:
-            labels = kept[0] if len(kept) == 1 else xr.merge(kept, join="exact", compat="minimal")
-        except ValueError as error:
-            raise ValueError(f"The variables have different labels along a dim: {error}") from error
+        datasets = {id(source.dataset): source.dataset for source in self.selection}.values()
+        labels = labels_along(((dataset, used) for dataset in datasets), unnumbered=self.sizes)
         labels = labels.assign_coords({**self._along_draws(), **(coords or {})})
         attrs = self._sampled[0].dataset.attrs if self._sampled else {}
         result = xr.Dataset(variables, labels.coords, attrs)

@@ -44,6 +44,25 @@ def numbered(labels: xr.Dataset, dataset: xr.Dataset, dims: Iterable[Hashable]) 
     return labels.assign_coords(positions) if bare else labels
 
 
+def labels_along(
+    parts: Iterable[tuple[xr.Dataset, set[Hashable]]], unnumbered: Iterable[Hashable] = ()
+) -> xr.Dataset:
+    """The coordinates of some datasets that lie on the dims which are kept of each."""
+    kept = []
+    for dataset, dims in parts:
+        coords = dataset.coords
+        gone = [name for name, variable in coords.variables.items() if set(variable.dims) - dims]
+        to_number = sorted(dims.difference(unnumbered), key=str)
+        kept.append(numbered(coords.to_dataset().drop_vars(gone), dataset, to_number))
+    try:
+        return kept[0] if len(kept) == 1 else xr.merge(kept, join="exact", compat="minimal")
+    except ValueError as error:
+        raise ValueError(
+            f"The variables have different labels along a dim of the same name: {error}. "
+            "Rename that dim in one of them, or take them one at a time."
+        ) from error
+
+
 def row_labels(name: Hashable, labels_by_dim: Sequence[Sequence[str]]) -> list[str]:
     if not labels_by_dim:
         return [str(name)]

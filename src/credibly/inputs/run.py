@@ -207,7 +207,10 @@ def _draws_used(source: Source, made: Run) -> dict[str, Any]:
         and (index := index_of(source.dataset, "draw")).dtype.kind == "i"
     ):
         labels = index.to_numpy()
-        steps, whole = np.diff(labels), index_of(source.whole, "draw")
+        # The index remembers these two, which spares a long run a pass over its labels.
+        unbroken = index.is_monotonic_increasing and index.is_unique
+        unbroken = unbroken and labels[-1] - labels[0] == len(labels) - 1
+        steps, whole = np.diff(labels[:2] if unbroken else labels), index_of(source.whole, "draw")
         if not made.draws and len(whole) > 1:
             used["cut_before"] = bool(whole[0] > 1 or whole[1] - whole[0] > 1)
         if len(steps) and (steps == steps[0]).all() and steps[0] > 0:

@@ -1,5 +1,6 @@
 """How kernels are compiled: cached, free of the GIL, and announced once a process."""
 
+import gc
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -8,23 +9,31 @@ import numba
 from numba.core import event
 
 
-class _Announcer(event.Listener):
-    """Numba sends this event only when the cache has no answer."""
+class _Watcher(event.Listener):
+    """Numba sends this event only when the cache has no answer, and under its compiler's lock."""
 
-    announced = False
+    def __init__(self) -> None:
+        self.announced = False
+        self.paused_for: Any = None
 
     def on_start(self, event: Any) -> None:
         # Every library's compiling comes by here, and PyTensor's functions have no module.
-        ours = str(event.data["dispatcher"].py_func.__module__).startswith(__package__)
-        if ours and not self.announced:
+        if not str(event.data["dispatcher"].py_func.__module__).startswith(__package__):
+            return
+        if not self.announced:
             self.announced = True
             print("credibly: compiling some kernels on their first use.", file=sys.stderr)
+        if gc.isenabled():  # Its passes over all that is imported take a tenth of the time.
+            gc.disable()
+            self.paused_for = event.data
 
     def on_end(self, event: Any) -> None:
-        pass
+        if event.data is self.paused_for:
+            self.paused_for = None
+            gc.enable()
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _Watcher())
 
 
 def kernel(

@@ -1,10 +1,10 @@
-"""Effective sample size and R-hat of rows that hold equally long chains, end to end.
+"""Effective sample sizes of rows that hold equally long chains, end to end.
 
 Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021), Bayesian Analysis 16, 667-718.
 """
 
 import numpy as np
-from numba import uint64
+from numba import uint32, uint64
 
 from .compiler import kernel
 
@@ -14,25 +14,28 @@ _LAGS_A_PASS = 4
 _UNFINISHED = -1.0
 
 
-def effective_size(
-    rows: np.ndarray, chains: int, cut: np.ndarray | None = None, unit: np.ndarray | None = None
-) -> np.ndarray:
-    """The ESS of each row, or of the event `draw <= cut`. `unit` is the rows' rough scale."""
+def effective_size(rows: np.ndarray, chains: int, unit: np.ndarray | None = None) -> np.ndarray:
+    """The ESS of each row's mean. `unit` is the rows' rough scale."""
     m, n = rows.shape
-    length = n // chains
-    cut = np.full(m, np.nan) if cut is None else np.ascontiguousarray(cut)
     scale = np.ones(m) if unit is None else 1 / unit
-    ess = np.empty(m)
-    centred = _aligned_zeros(n + _LAGS_A_PASS * chains)
-    products = np.empty(length + _LAGS_A_PASS)
-    _effective_sizes(rows, chains, cut, scale, centred, products, ess)
+    products, between = np.empty((m, _DIRECT_LAGS)), np.empty(m)
+    _lagged_products(rows, chains, scale, _aligned_zeros(n + 3 * chains), products, between)
+    ess = _sizes(products, n // chains, chains, between)
     for j in np.flatnonzero(ess == _UNFINISHED):
-        between = _centre(rows[j], chains, cut[j], scale[j], centred)
-        padded = 1 << (2 * length - 1).bit_length()
-        spectrum = np.fft.rfft(centred[:n].reshape(length, chains).T, padded)
-        products = np.fft.irfft((spectrum.real**2 + spectrum.imag**2).sum(axis=0), padded)
-        ess[j] = _geyer(products, length, chains, between)
+        ess[j] = _by_fft((rows[j] - rows[j, 0]) * scale[j], chains)
     return ess
+
+
+def size_of_lowest(order: np.ndarray, chains: int, counts: np.ndarray) -> np.ndarray:
+    """The ESS of the event that a draw is among the lowest so many: `counts` has k for each row."""
+    (m, n), flat = order.shape, counts.astype(np.int64).ravel()
+    products, between = np.empty((len(flat), _DIRECT_LAGS)), np.empty(len(flat))
+    scratch = np.zeros(2 * n + 3 * chains, np.uint8), np.empty(n, np.uint32), np.empty(chains)
+    _lagged_pairs(order, flat, *scratch, products, between)
+    ess = _sizes(products, n // chains, chains, between)
+    for j in np.flatnonzero(ess == _UNFINISHED):
+        ess[j] = _by_fft(np.bincount(order[j * m // len(flat), : flat[j]], minlength=n), chains)
+    return ess.reshape(counts.shape)
 
 
 def _aligned_zeros(size: int) -> np.ndarray:
@@ -42,114 +45,140 @@ def _aligned_zeros(size: int) -> np.ndarray:
     return spare[start : start + size]
 
 
-@kernel(sums=True)
-def _centre(row: np.ndarray, chains: int, cut: float, scale: float, centred: np.ndarray) -> float:
-    """Interleave the centred chains, so that a lag is one dot product.
+def _by_fft(row: np.ndarray, chains: int) -> float:
+    each = row.reshape(chains, -1)
+    means, length = each.mean(axis=1), each.shape[1]
+    padded = 1 << (2 * length - 1).bit_length()
+    spectrum = np.fft.rfft(each - means[:, None], padded)
+    products = np.fft.irfft((spectrum.real**2 + spectrum.imag**2).sum(axis=0), padded)
+    return _sizes(products[None], length, chains, means.var(ddof=1)[None])[0]
 
-    Returns the variance of the chain means.
-    """
-    length = len(row) // chains
-    plain, origin = np.isnan(cut), row[0]
-    average = spread = 0.0
-    for c in range(chains):
-        chain = row[c * length : (c + 1) * length]
-        total = 0.0
-        for i in range(length):
-            total += (chain[i] - origin) * scale if plain else 1.0 * (chain[i] <= cut)
-        mean = total / length
-        for i in range(length):
-            value = (chain[i] - origin) * scale if plain else 1.0 * (chain[i] <= cut)
-            centred[uint64(i * chains + c)] = value - mean
-        step = mean - average
-        average += step / (c + 1)
-        spread += step * (mean - average)
-    return spread / (chains - 1)
+
+def _sizes(products: np.ndarray, length: int, chains: int, between: np.ndarray) -> np.ndarray:
+    ess = np.empty(len(products))
+    _geyer(products, length, chains, between, ess)
+    return ess
 
 
 @kernel(inner=True)
-def _correlation(products: np.ndarray, lag: int, length: int, chains: int, between: float) -> float:
-    if lag == 0:
-        return 1.0
-    n = length * chains
-    within = products[0] / (n - chains)
-    return 1 - (within - products[lag] / n) / (products[0] / n + between)
+def _correlation(product: float, squares: float, n: int, chains: int, between: float) -> float:
+    """From the sums of lagged products and of squares, and the variance of the chains' means."""
+    return 1 - (squares / (n - chains) - product / n) / (squares / n + between)
+
+
+@kernel(inner=True)
+def _goes_on(products: np.ndarray, lag: int, n: int, chains: int, between: float) -> bool:
+    """Whether Geyer's sum can need more than the four lags from `lag` on."""
+    first, second = products[lag] + products[lag + 1], products[lag + 2] + products[lag + 3]
+    # A pair of correlations has the sign of the correlation of its mean product.
+    least = first if first < second and lag else second
+    return (
+        lag + 6 < n // chains and _correlation(least / 2, products[0], n, chains, between) > -1e-9
+    )
 
 
 @kernel()
-def _geyer(products: np.ndarray, length: int, chains: int, between: float) -> float:
-    """ESS by Geyer's initial monotone sequence, from the sums of lagged products."""
+def _geyer(
+    products: np.ndarray, length: int, chains: int, between: np.ndarray, ess: np.ndarray
+) -> None:
+    """ESS by Geyer's initial monotone sequence."""
     n = length * chains
-    if not products[0] + between > 0:
-        return n if products[0] + between == 0 else np.nan
-    lag, total, ceiling = 0, 0.0, np.inf
-    while True:
-        even = _correlation(products, lag, length, chains, between)
-        pair = even + _correlation(products, lag + 1, length, chains, between)
-        if lag + 4 >= length or not pair > 0:
-            break
-        ceiling = min(ceiling, pair)
-        total += ceiling
-        lag += 2
-    time = 2 * total - 1 + (even if even > 0 or pair >= 0 else 0.0)
-    return n / max(time, 1 / np.log10(n))
+    for j in range(len(products)):
+        squares, total, ceiling = products[j, 0], 0.0, np.inf
+        ess[j] = n if squares + between[j] == 0 else np.nan
+        if not squares + between[j] > 0:
+            continue
+        ess[j] = _UNFINISHED
+        for lag in range(0, products.shape[1], 2):
+            even = _correlation(products[j, lag], squares, n, chains, between[j]) if lag else 1.0
+            pair = even + _correlation(products[j, lag + 1], squares, n, chains, between[j])
+            if lag + 4 >= length or not pair > 0:
+                time = 2 * total - 1 + (even if even > 0 or pair >= 0 else 0.0)
+                least = 1 / np.log10(n)
+                ess[j] = n / (least if time < least else time)
+                break
+            ceiling = pair if pair < ceiling else ceiling
+            total += ceiling
 
 
 @kernel(sums=True)
-def _effective_sizes(
+def _lagged_products(
     rows: np.ndarray,
     chains: int,
-    cut: np.ndarray,
     scale: np.ndarray,
     centred: np.ndarray,
     products: np.ndarray,
-    ess: np.ndarray,
+    between: np.ndarray,
 ) -> None:
+    """The chains are centred and interleaved, so that a lag is one dot product."""
     n = rows.shape[1]
-    length = n // chains
+    length, step = uint64(n // chains), uint64(chains)
     for j in range(len(rows)):
-        between = _centre(rows[j], chains, cut[j], scale[j], centred)
-        ess[j] = _UNFINISHED
+        origin, factor, average, spread = rows[j, 0], scale[j], 0.0, 0.0
+        for c in range(step):
+            total = 0.0
+            for i in range(length):
+                total += (rows[j, c * length + i] - origin) * factor
+            mean = total / length
+            for i in range(length):
+                centred[i * step + c] = (rows[j, c * length + i] - origin) * factor - mean
+            spread += (mean - average) ** 2 * c / (c + 1)
+            average += (mean - average) / (c + 1)
+        between[j] = spread / (chains - 1)
         for lag in range(0, _DIRECT_LAGS, _LAGS_A_PASS):
-            shift, step = uint64(lag * chains), uint64(chains)
+            shift = uint64(lag * chains)
             first = second = third = fourth = 0.0
             for i in range(uint64(n) - shift):
                 first += centred[i] * centred[i + shift]
                 second += centred[i] * centred[i + shift + step]
                 third += centred[i] * centred[i + shift + step + step]
                 fourth += centred[i] * centred[i + shift + step + step + step]
-            products[lag], products[lag + 1] = first, second
-            products[lag + 2], products[lag + 3] = third, fourth
-            positive = lag + 6 < length
-            for even in (lag, lag + 2):
-                pair = _correlation(products, even, length, chains, between)
-                positive &= pair + _correlation(products, even + 1, length, chains, between) > 0
-            if not positive:
-                ess[j] = _geyer(products, length, chains, between)
+            products[j, lag], products[j, lag + 1] = first, second
+            products[j, lag + 2], products[j, lag + 3] = third, fourth
+            if not _goes_on(products[j], lag, n, chains, between[j]):
                 break
 
 
-def r_hat(scores: np.ndarray, chains: int) -> np.ndarray:
-    """The potential scale reduction of each row."""
-    result = np.empty(len(scores))
-    _r_hats(scores, chains, result)
-    return result
-
-
-@kernel(sums=True)
-def _r_hats(scores: np.ndarray, chains: int, result: np.ndarray) -> None:
-    length = scores.shape[1] // chains
-    for j in range(len(scores)):
-        within = means = squared_means = 0.0
+@kernel()
+def _lagged_pairs(
+    order: np.ndarray,
+    counts: np.ndarray,
+    marked: np.ndarray,
+    places: np.ndarray,
+    means: np.ndarray,
+    products: np.ndarray,
+    between: np.ndarray,
+) -> None:
+    """The same for an event, from the few draws at which it happens, or fails to."""
+    n, chains = order.shape[1], len(means)
+    length, step = n // chains, uint64(chains)
+    for j in range(len(counts)):
+        row, count = j * len(order) // len(counts), counts[j]
+        start, count = (0, count) if 2 * count < n else (count, n - count)
         for c in range(chains):
-            chain = scores[j, c * length : (c + 1) * length]
-            total = squares = 0.0
-            for i in range(length):
-                step = chain[i] - chain[0]
-                total += step
-                squares += step * step
-            within += (squares - total * total / length) / (length - 1) / chains
-            mean = chain[0] - scores[j, 0] + total / length
-            means += mean
-            squared_means += mean * mean
-        between = (squared_means - means * means / chains) / (chains - 1)
-        result[j] = np.sqrt(between / within + (length - 1) / length)
+            means[c] = 0
+        for k in range(count):
+            position = order[row, start + k]
+            c = uint32(position // uint32(length))
+            places[k] = place = (position - c * length) * chains + c
+            marked[place] = 1
+            means[c] += 1
+        squares = spread = 0.0
+        for c in range(chains):
+            means[c] /= length
+            squares, spread = squares + means[c] ** 2, spread + (means[c] - count / n) ** 2
+        between[j], at_ends = spread / (chains - 1), 0.0
+        for lag in range(_DIRECT_LAGS):
+            pairs, shift = 0, uint64(lag) * step
+            for k in range(count):
+                pairs += marked[places[k] + shift]
+            products[j, lag] = pairs - (length + lag) * squares + at_ends
+            if lag & 3 == 3 and not _goes_on(products[j], lag - 3, n, chains, between[j]):
+                break
+            # Centring takes out less for events that have no partner within the chain.
+            for c in range(chains if lag < length else 0):
+                at_ends += means[c] * (
+                    marked[lag * chains + c] + marked[n - (lag + 1) * chains + c]
+                )
+        for k in range(count):
+            marked[places[k]] = 0

@@ -61,14 +61,6 @@ def _tally(
         start += one
     while start < stop and values[stop - one] == np.inf:
         stop -= one
-    ties = 0
-    for i in range(start + one, stop):
-        ties += values[i] == values[i - one]
-    if not ties:
-        for i in range(stop - start):
-            value[i], mass[i] = values[start + i], weights[start + i]
-            variance[i] = weights[start + i] ** 2
-        return int64(stop - start)
     presorted = 0
     for i in range(len(order)):
         presorted += order[i] == i
@@ -119,13 +111,15 @@ def _dispersion(tallies: np.ndarray, count: int) -> float:
 
 
 @kernel(inner=True)
-def _is_atom(tallies: np.ndarray, i: int, count: int, n: int) -> bool:
+def _is_atom(
+    values: np.ndarray, masses: np.ndarray, variances: np.ndarray, i: int, count: int, n: int
+) -> bool:
     """Whether a value is far commoner than the rest, and no place where a chain stuck."""
-    value, mass, variance = tallies[0, i], tallies[1, i], tallies[2, i]
+    value, mass, variance = values[i], masses[i], variances[i]
     if mass < max(_LEAST_ATOM_SHARE * n, 5):
         return False
-    left = tallies[1, i - 1] if i else np.inf
-    right = tallies[1, i + 1] if i + 1 < count else np.inf
+    left = masses[i - 1] if i else np.inf
+    right = masses[i + 1] if i + 1 < count else np.inf
     revisited = mass * mass > 2 * variance
     stands_out = count <= 3 or mass >= 8 * max(min(left, right), (n - mass) / (count - 1))
     return stands_out and (revisited or value == np.floor(value) or 3 * mass > n)
@@ -133,7 +127,9 @@ def _is_atom(tallies: np.ndarray, i: int, count: int, n: int) -> bool:
 
 @kernel(inner=True)
 def _place_knots(
-    tallies: np.ndarray,
+    value: np.ndarray,
+    mass: np.ndarray,
+    variance: np.ndarray,
     count: int,
     n: int,
     step: float,
@@ -145,7 +141,6 @@ def _place_knots(
 
     `even` says that every value weighs 1.
     """
-    value, mass, variance = tallies[0], tallies[1], tallies[2]
     cell = max(n / _CELLS, 6.0)
     placed, last_atom = 0, False
     total = squares = 0.0
@@ -153,7 +148,7 @@ def _place_knots(
     while True:
         # Between values i - 1 and i: a knot at the facing edge of each.
         left, right = value[max(i - 1, 0)], value[min(i, count - 1)]
-        atom = i < count and step == 0 and _is_atom(tallies, i, count, n)
+        atom = not even and i < count and step == 0 and _is_atom(value, mass, variance, i, count, n)
         margin = step / 2 if step or atom or last_atom else right / 2 - left / 2
         for edge in (left + margin if i else right - margin, right - margin):
             apart = edge - knots[0, max(placed - 1, 0)] > 1e-6 * margin and i < count
@@ -165,7 +160,7 @@ def _place_knots(
         held, spread = mass[i], mass[i] if atom else mass[i] ** 2 if copied else variance[i]
         i += 1
         if even:
-            more = min(int(np.ceil(cell)) - 1, count - i)
+            more = min(int64(np.ceil(cell)) - 1, count - i)
             held, spread, i = held + more, spread + more, i + more
         while held < cell and i < count and mass[uint64(i)] < cell:
             held += mass[uint64(i)]
@@ -275,12 +270,18 @@ def _survey_rows(
     windows: np.ndarray,
 ) -> None:
     n = values.shape[1]
-    value, mass = tallies[0], tallies[1]
     unweighted = len(weights) == 1
     for i in range(n):
         unweighted &= weights[0, i] == 1
     for j in range(len(values)):
-        count = _tally(values[j], order[j], weights[j % len(weights)], chained, tallies)
+        value, mass, variance, count = values[j], weights[0], weights[0], n
+        ties = 0
+        for i in range(n - 1):
+            ties += value[i] == value[uint64(i + 1)]
+        even = unweighted and not ties and value[n - 1] - value[0] < np.inf
+        if not even:
+            count = _tally(value, order[j], weights[j % len(weights)], chained, tallies)
+            value, mass, variance = tallies[0], tallies[1], tallies[2]
         facts[0, j], facts[1, j] = value[0] if count else values[j, 0], count
         if count < 2:
             continue
@@ -298,14 +299,18 @@ def _survey_rows(
         for i in range(count if count < n else 0):
             if mass[i] > mass[heaviest]:
                 heaviest = i
-            if mass[i] >= _LEAST_ATOM_SHARE * n and step == 0 and _is_atom(tallies, i, count, n):
+            if (
+                mass[i] >= _LEAST_ATOM_SHARE * n
+                and step == 0
+                and _is_atom(value, mass, variance, i, count, n)
+            ):
                 # When the list is full, its last place goes to the heaviest so far.
                 if kept < MOST_ATOMS or heaviest == i:
                     atoms[j, min(kept, MOST_ATOMS - 1)] = value[i]
                 kept += 1
         facts[0, j], facts[2, j] = value[heaviest], step
         facts[4, j] = copied = count < n and _are_copies(value, count)
-        placed = _place_knots(tallies, count, n, step, copied, unweighted and count == n, knots)
+        placed = _place_knots(value, mass, variance, count, n, step, copied, even, knots)
         stickiness = dispersion = 1.0
         found = _find_valleys(knots, placed, stickiness, bounds, windows)
         if found and count < n and not copied:
@@ -319,7 +324,7 @@ def _survey_rows(
         i = 1
         for v in range(found):
             # Modes part at the widest spacing in the valley.
-            start, stop = knots[0, int(windows[0, v])], knots[0, int(windows[1, v])]
+            start, stop = knots[0, int64(windows[0, v])], knots[0, int64(windows[1, v])]
             while i < count - 1 and value[i] <= start:
                 i += 1
             widest = i

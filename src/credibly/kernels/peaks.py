@@ -49,14 +49,6 @@ def _regress_rows(
 
 
 @kernel()
-def places_in(values: np.ndarray, edges: np.ndarray, places: np.ndarray) -> None:
-    """How many of each row's sorted values lie below each of its edges."""
-    for j in range(len(values)):
-        for k in range(edges.shape[1]):
-            places[j, k] = np.searchsorted(values[j], edges[j, k])
-
-
-@kernel()
 def any_tied(values: np.ndarray) -> bool:
     for row in values:
         ties = 0

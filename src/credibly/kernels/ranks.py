@@ -1,4 +1,4 @@
-"""Normal scores of ranks, plain and folded about the median, from one ordering."""
+"""Normal scores of ranks, plain and folded about the median, and their R-hat."""
 
 from functools import lru_cache
 
@@ -7,19 +7,24 @@ from numba import uint64
 from scipy.special import ndtri
 
 from .compiler import kernel
+from .instructions import bits_of, float_of, opaque
 
-_LARGEST = 2**63 - 1
 #: Ties are looked for in stretches of so many draws, most of which have none.
 _STRETCH = 256
 
 
-def normal_scores(values: np.ndarray, order: np.ndarray, folded: bool) -> np.ndarray:
-    """Blom's scores in the order of the draws. Ties share a rank; the row length is even."""
-    n = values.shape[1]
-    scores = np.empty_like(values)
-    keys, merged, origins = np.empty(n + 3), np.empty(n, np.int64), np.empty(n, np.uint32)
-    _score_rows(values, order, _score_table(n), folded, scores, keys, merged, origins)
-    return scores
+def normal_scores(
+    values: np.ndarray, order: np.ndarray, chains: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Blom's scores in the order of the draws; and a row's R-hat of those, and of the folded ones.
+
+    Ties share a rank. The rows hold an even number of equally long chains, end to end.
+    """
+    m, n = values.shape
+    scores, r_hats = np.empty_like(values), np.empty((m, 2))
+    scratch = np.empty(n), np.empty(n, np.int64), np.empty(n), np.empty(n, np.uint32)
+    _score_rows(values, order, _score_table(n), chains, scores, r_hats, *scratch)
+    return scores, r_hats
 
 
 @lru_cache(maxsize=2)
@@ -30,60 +35,55 @@ def _score_table(n: int) -> np.ndarray:
 
 @kernel(inner=True)
 def _fold(
-    values: np.ndarray, order: np.ndarray, keys: np.ndarray, merged: np.ndarray, origins: np.ndarray
+    values: np.ndarray,
+    order: np.ndarray,
+    untied: np.ndarray,
+    scores: np.ndarray,
+    distances: np.ndarray,
+    merged: np.ndarray,
+    origins: np.ndarray,
 ) -> None:
-    """Order by distance from the median: the distances' bits in `merged`, and their `origins`.
+    """Merge the two sides by their distance from the median, and score them as if none were tied.
 
-    It merges the two sides without a branch. Each step waits for the last, so four merges run at
-    once: outwards from the centre, inwards from the ends, and both ways from half-way.
+    Each step of a merge waits for the last, so two run at once: from the centre, and from the ends.
     """
     one, sign, n = uint64(1), uint64(63), uint64(len(values))
     half = n >> one
     median = values[half - one] / 2 + values[half] / 2
-    for i in range(half):
-        left, right = values[i], values[half + i]
-        keys[i + one] = 0.0 if left == median else abs(left - median)
-        keys[half + i + uint64(2)] = 0.0 if right == median else abs(right - median)
-    # The bits of positive floats are in the same order. No merge passes an end or the centre.
-    bits = keys.view(np.int64)
-    bits[0], bits[half + one], bits[n + uint64(2)] = _LARGEST, -1, _LARGEST
-    # The nearer half lies between `cut` and `cut + half + 2`. Of equals, the right one is nearer.
-    cut, high = uint64(0), half
-    while cut < high:
-        middle = (cut + high) >> one
-        if bits[middle + one] < bits[middle + half + uint64(2)]:
-            high = middle
-        else:
-            cut = middle + one
-    # Only the left pointers are kept: any choice made here would be compiled to a branch.
-    centre_out, cut_in, cut_out, ends_in = half, cut + one, cut, one
-    # With an odd half, two merges meet in one place, and the inward one must write last.
-    for i in range((half + one) >> one):
-        left_one = uint64(bits[centre_out] - bits[centre_out + i + uint64(2)]) >> sign
-        merged[i] = centre_out + centre_out + left_one
-        centre_out -= left_one
-        left_one = one - (uint64(bits[cut_in] - bits[cut_in + half - i]) >> sign)
-        merged[half - one - i] = cut_in + cut_in + left_one
-        cut_in += left_one
-        left_one = uint64(bits[cut_out] - bits[cut_out + half + i + uint64(2)]) >> sign
-        merged[half + i] = cut_out + cut_out + left_one
-        cut_out -= left_one
-        left_one = one - (uint64(bits[ends_in] - bits[ends_in + n - i]) >> sign)
-        merged[n - one - i] = ends_in + ends_in + left_one
-        ends_in += left_one
-    quarter = half >> one
-    for part, outwards in (
-        (uint64(0), True),
-        (quarter, False),
-        (half, True),
-        (half + quarter, False),
-    ):
-        for i in range(part, part + (quarter if outwards else half - quarter)):
-            place, from_left = merged[i] >> 1, merged[i] & 1
-            merged[i] = place if from_left else place + np.int64(i) + 1 + outwards
     for i in range(n):
-        taken = uint64(merged[i])
-        merged[i], origins[i] = bits[taken], order[taken - one - uint64(taken > half)]
+        # The bits of positive floats are in the same order.
+        distances[i] = 0 if values[i] == median else bits_of(abs(values[i] - median))
+    near, far = half - one, uint64(0)  # Each merge's place on the left tells that on the right.
+    for i in range(half):
+        left = opaque(uint64(distances[near] - distances[near + i + one]) >> sign)
+        taken = near + ((i + one) & (left - one))
+        merged[i], origins[i] = float_of(distances[taken]), order[taken]
+        scores[origins[i]] = untied[i]
+        near -= left
+        k = n - one - i
+        left = opaque(one - (uint64(distances[far] - distances[far + k]) >> sign))
+        taken = far + (k & (left - one))
+        merged[k], origins[k] = float_of(distances[taken]), order[taken]
+        scores[origins[k]] = untied[k]
+        far += left
+
+
+@kernel(sums=True, inner=True)
+def _r_hat(scores: np.ndarray, chains: int) -> float:
+    length = uint64(len(scores) // chains)
+    within = means = squared_means = 0.0
+    for c in range(uint64(chains)):
+        origin, total, squares = scores[c * length], 0.0, 0.0
+        for i in range(length):
+            step = scores[c * length + i] - origin
+            total += step
+            squares += step * step
+        within += (squares - total * total / length) / (length - 1) / chains
+        mean = origin - scores[0] + total / length
+        means += mean
+        squared_means += mean * mean
+    between = (squared_means - means * means / chains) / (chains - 1)
+    return np.sqrt(between / within + (length - 1) / length)
 
 
 @kernel()
@@ -91,31 +91,39 @@ def _score_rows(
     all_values: np.ndarray,
     all_orders: np.ndarray,
     table: np.ndarray,
-    folded: bool,
+    chains: int,
     all_scores: np.ndarray,
-    keys: np.ndarray,
+    r_hats: np.ndarray,
+    scores: np.ndarray,
+    distances: np.ndarray,
     merged: np.ndarray,
     origins: np.ndarray,
 ) -> None:
+    """Scores are scattered over one row, which stays in the cache, and then copied out."""
     one, n, untied = uint64(1), uint64(all_values.shape[1]), table[0]
     for j in range(len(all_values)):
-        values, order, scores = all_values[j], all_orders[j], all_scores[j]
-        if folded:
-            _fold(values, order, keys, merged, origins)
-            values, order = merged.view(np.float64), origins
-        for i in range(n):
-            scores[order[i]] = untied[i]
-        first = uint64(0)
-        while first + one < n:
-            stop, ties = min(first + uint64(_STRETCH), n - one), 0
-            for i in range(first, stop):
-                ties += values[i] == values[i + one]
-            while ties and first < stop:
-                last = first
-                while last + one < n and values[last + one] == values[first]:
-                    last += one
-                score = table[(first + last) & one, (first + last) >> one]
-                for i in range(first, last + one):
-                    scores[order[i]] = score
-                first = last + one
-            first = max(first, stop)
+        values, order = all_values[j], all_orders[j]
+        for folded in range(2):
+            if folded:
+                for i in range(n):
+                    all_scores[j, i] = scores[i]
+                _fold(values, order, untied, scores, distances, merged, origins)
+                values, order = merged, origins
+            else:
+                for i in range(n):
+                    scores[order[i]] = untied[i]
+            first = uint64(0)
+            while first + one < n:
+                stop, ties = first + uint64(_STRETCH) if first + _STRETCH < n else n - one, 0
+                for i in range(first, stop):
+                    ties += values[i] == values[i + one]
+                while ties and first < stop:
+                    last = first
+                    while last + one < n and values[last + one] == values[first]:
+                        last += one
+                    score = table[(first + last) & one, (first + last) >> one]
+                    for i in range(first, last + one):
+                        scores[order[i]] = score
+                    first = last + one
+                first = first if first > stop else stop
+            r_hats[j, folded] = _r_hat(scores, chains)

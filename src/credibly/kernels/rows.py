@@ -4,68 +4,49 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba import from_dtype, types, uint64
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from .compiler import kernel
+from .instructions import prefetch
 
 GATHERED_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.int64))
 _TILE = 8
 
 
-@intrinsic
-def _prefetch(typing_context: Any, address: Any) -> Any:
-    """Ask the processor for a cache line that will be read soon. Any address is safe."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, number = builder.inttoptr(arguments[0], cgutils.voidptr_t), cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
-        builder.call(function, [pointer, number(0), number(2), number(1)])
-
-    return types.void(types.int64), generate
-
-
-def gather(source: np.ndarray, rows: np.ndarray) -> None:
-    _gather_for(source.dtype)(source, rows)
+def gather(source: np.ndarray, rows: np.ndarray) -> bool:
+    """Returns whether any draw is NaN."""
+    return bool(_gather_for(source.dtype)(source, rows))
 
 
 @cache
 def _gather_for(dtype: np.dtype) -> Any:
     """One kernel serves every layout, and is compiled when its type of draws is first met."""
     draws = types.Array(from_dtype(dtype), 2, "A", readonly=True)
-    return kernel(types.void(draws, types.float64[:, ::1]))(_gather)
+    return kernel(types.int64(draws, types.float64[:, ::1]))(_gather)
 
 
-def _gather(source: np.ndarray, rows: np.ndarray) -> None:
+def _gather(source: np.ndarray, rows: np.ndarray) -> int:
     """Transpose (draws, parameters) into float64 rows, a cache line at a time."""
     n, m = source.shape
     # A narrow block gains nothing from tiles, and goes in long runs instead.
     tiled = n - n % _TILE if m >= _TILE else 0
     address, (down, across) = np.int64(source.ctypes.data), source.strides
+    missing = 0
     for start in range(0, tiled, _TILE):
         for j in range(m):
             if m >= 64:  # The processor does not foresee the jump from one draw to the next.
-                _prefetch(address + (start + 2 * _TILE + (j & 7)) * down + (j & ~7) * across)
+                prefetch(address + (start + 2 * _TILE + (j & 7)) * down + (j & ~7) * across)
             for step in range(_TILE):
                 i = uint64(start + step)
-                rows[j, i] = source[i, j] + 0.0  # Adding zero turns -0.0 into 0.0.
+                rows[j, i] = value = source[i, j] + 0.0  # Adding zero turns -0.0 into 0.0.
+                missing += value != value
     for start in range(tiled, n, 256):
         for j in range(m):
-            for i in range(uint64(start), uint64(min(start + 256, n))):
-                rows[j, i] = source[i, j] + 0.0
-
-
-@kernel()
-def flag_missing(rows: np.ndarray, missing: np.ndarray) -> None:
-    for j in range(len(rows)):
-        row = rows[j]
-        found = 0
-        for i in range(len(row)):
-            found += row[i] != row[i]
-        missing[j] = found > 0
+            for i in range(uint64(start), uint64(start + 256 if start + 256 < n else n)):
+                prefetch(address + np.int64(i + uint64(256)) * down + j * across)
+                rows[j, i] = value = source[i, j] + 0.0
+                missing += value != value
+    return missing
 
 
 @kernel()
@@ -105,8 +86,6 @@ def count_sides(rows: np.ndarray, low: np.ndarray, high: np.ndarray, counts: np.
             above += row[i] > highest
         counts[j, 0], counts[j, 2] = below, above
         counts[j, 1] = max(len(row) - below - above, 0)
-        if np.isnan(lowest) or np.isnan(highest):
-            counts[j, 0] = counts[j, 1] = counts[j, 2] = np.nan
 
 
 @kernel()

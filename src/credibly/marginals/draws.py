@@ -8,6 +8,7 @@ import numpy as np
 
 from ..kernels import mixing
 from ..kernels import rows as passes
+from ..kernels.ordering import places_in
 from ..kernels.ranks import normal_scores
 from ..kernels.tails import narrowest, sorted_tails
 from .base import Diagnostics
@@ -72,7 +73,13 @@ class Draws(Sample):
 
     def _shares(self, rows: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         counts = np.empty((self.size, 3))
-        passes.count_sides(rows, low, high, counts)
+        if "ordered" in self.__dict__ and rows is self.rows:
+            below, up_to = places_in(self.ordered[0], np.array([low, high]).T)
+            counts[:, 0], counts[:, 2] = below[:, 0], self.n - up_to[:, 1]
+            counts[:, 1] = np.maximum(up_to[:, 1] - below[:, 0], 0)
+        else:
+            passes.count_sides(rows, low, high, counts)
+        counts[np.isnan(low) | np.isnan(high)] = np.nan
         return counts / self.n
 
     @cached_property
@@ -116,15 +123,17 @@ class Draws(Sample):
         return self if self._halves[1] is None else self._trimmed
 
     @cached_property
+    def _scored(self) -> tuple[np.ndarray, np.ndarray]:
+        return normal_scores(*self._split.ordered, self._halves[0])
+
+    @property
     def _scores(self) -> np.ndarray:
-        return normal_scores(*self._split.ordered, folded=False)
+        return self._scored[0]
 
     def r_hat(self) -> np.ndarray:
-        halves = self._halves[0]
-        if not halves:
+        if not self._halves[0]:
             return super().r_hat()
-        bulk = mixing.r_hat(self._scores, halves)
-        tail = mixing.r_hat(normal_scores(*self._split.ordered, folded=True), halves)
+        bulk, tail = self._scored[1].T
         return np.where(self.constant, np.nan, np.fmax(np.fmax(bulk, tail), self._thinned_r_hat()))
 
     def _thinned_r_hat(self) -> np.ndarray | float:
@@ -139,11 +148,9 @@ class Draws(Sample):
         return Draws(self.rows.take(kept.ravel(), axis=1), (least,) * len(kept)).r_hat()
 
     def _tail_size(self) -> np.ndarray:
-        low, high = self.quantile((0.05, 0.95)).T
-        rows, halves = self._split.rows, self._halves[0]
-        return np.minimum(
-            mixing.effective_size(rows, halves, low), mixing.effective_size(rows, halves, high)
-        )
+        values, order = self._split.ordered
+        counts = places_in(values, self.quantile((0.05, 0.95)))[1]
+        return mixing.size_of_lowest(order, self._halves[0], counts).min(axis=1)
 
     def diagnostics(self) -> Diagnostics:
         halves = self._halves[0]

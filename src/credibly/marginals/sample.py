@@ -8,7 +8,7 @@ import numpy as np
 
 from ..kernels import modes, peaks, regions
 from ..kernels import rows as passes
-from ..kernels.ordering import sort_rows
+from ..kernels.ordering import places_in, sort_rows
 from .base import Marginal, Shape, tail_levels
 from .local_fit import fitted_height
 
@@ -150,8 +150,7 @@ class Sample(Marginal):
         return np.pad(self._sorted_weights.cumsum(axis=1), ((0, 0), (1, 0))) / self.n
 
     def _shares_between(self, edges: np.ndarray) -> np.ndarray:
-        places = np.empty(edges.shape, np.int64)
-        peaks.places_in(self.ordered[0], np.ascontiguousarray(edges), places)
+        places = places_in(self.ordered[0], edges)[0]
         return np.diff(np.take_along_axis(self._shares_so_far, places, axis=1))
 
 

@@ -14,7 +14,6 @@ from ..inputs.quantity import RANKS, Quantity
 from ..inputs.select import select
 from ..inputs.types import Data, Result, Seed
 from ..kernels.ordering import sort_rows
-from ..kernels.rows import flag_missing
 from ..kernels.standings import place_ranks
 from .arms import arms_of, refuse_angles
 
@@ -26,8 +25,7 @@ def standings(draws: np.ndarray, higher: bool, ranks: np.ndarray) -> tuple[np.nd
     """Fill in the ranks along the last axis. Returns scores, least for the best, and NaN flags."""
     scores = np.multiply(draws, -1.0 if higher else 1.0, dtype=float, order="C")
     rows = scores.reshape(-1, scores.shape[-1])
-    missing = np.empty(len(rows), bool)
-    flag_missing(rows, missing)
+    missing = np.isnan(rows).any(axis=1)
     rows[missing] = 0
     place_ranks(*sort_rows(rows), ranks.reshape(rows.shape))
     missing = missing.reshape(scores.shape[:-1])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ..inputs.labels import numbered
+from ..inputs.labels import labels_along
 from ..inputs.source import Selection
 from ..inputs.types import Result
 from .account import Account
@@ -28,7 +28,7 @@ def relabel(
     if prob is not None:
         new = {"ci_prob": xr.Variable(("ci_prob",) * prob.ndim, prob)} | new
     sizes = {dim: size for variable in new.values() for dim, size in variable.sizes.items()}
-    coords = kept_coords(selection)
+    coords = _kept_coords(selection)
     _refuse_clashes(selection, coords, new)
     variables = {
         source.name: xr.Variable(
@@ -47,25 +47,12 @@ def relabel(
     return shaped if account is None else account.on_variables(shaped)
 
 
-def kept_coords(selection: Selection) -> xr.Coordinates:
+def _kept_coords(selection: Selection) -> xr.Coordinates:
     """The coordinates that lie on the dims that are left."""
     dims: dict[int, tuple[xr.Dataset, set[Hashable]]] = {}
     for source in selection:
         dims.setdefault(id(source.dataset), (source.dataset, set()))[1].update(source.dims)
-    kept = []
-    for dataset, left in dims.values():
-        coords = dataset.coords
-        gone = [name for name, variable in coords.variables.items() if set(variable.dims) - left]
-        kept.append(numbered(coords.to_dataset().drop_vars(gone), dataset, left))
-    try:
-        return (
-            kept[0] if len(kept) == 1 else xr.merge(kept, join="exact", compat="minimal")
-        ).coords
-    except ValueError as error:
-        raise ValueError(
-            f"The variables have different labels along a dim of the same name: {error}. "
-            "Rename that dim in one of them, or use `summary`."
-        ) from error
+    return labels_along(dims.values()).coords
 
 
 def _refuse_clashes(selection: Selection, coords: xr.Coordinates, new: Mapping[str, Any]) -> None:
