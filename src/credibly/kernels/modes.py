@@ -274,14 +274,18 @@ def _survey_rows(
     for i in range(n):
         unweighted &= weights[0, i] == 1
     for j in range(len(values)):
-        value, mass, variance, count = values[j], weights[0], weights[0], n
+        value, mass, variance, count = values[j], weights[j % len(weights)], weights[0], n
         ties = 0
         for i in range(n - 1):
             ties += value[i] == value[uint64(i + 1)]
-        even = unweighted and not ties and value[n - 1] - value[0] < np.inf
-        if not even:
-            count = _tally(value, order[j], weights[j % len(weights)], chained, tallies)
+        if ties or not value[n - 1] - value[0] < np.inf:
+            count = _tally(value, order[j], mass, chained, tallies)
             value, mass, variance = tallies[0], tallies[1], tallies[2]
+        elif not unweighted:
+            variance = tallies[2]
+            for i in range(n):
+                variance[i] = mass[i] * mass[i]
+        even = unweighted and count == n
         facts[0, j], facts[1, j] = value[0] if count else values[j, 0], count
         if count < 2:
             continue

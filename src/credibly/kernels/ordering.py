@@ -19,11 +19,22 @@ _LARGEST = 2**63 - 1
 
 def sort_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sorted rows, and the position that each value had. No draw may be NaN."""
-    with np.errstate(all="ignore"):
-        return _sorted_by_keys(rows, rows.shape[1] <= _SHORT_ROW)
+    short = rows.shape[1] <= _SHORT_ROW
+    if short and len(rows) > 16:  # Neighbours tend to be alike, so one trial can save many.
+        short = not _by_keys(rows[:1], short)[2].any()
+    values, order, failed = _by_keys(rows, short)
+    if short and failed.any():
+        again = np.flatnonzero(failed)
+        values[again], order[again], failed[again] = _by_keys(rows[again], short=False)
+    if failed.any():
+        order[failed] = rows[failed].argsort(axis=1, kind="stable")
+        values[failed] = np.sort(rows[failed], axis=1)
+    return values, order
 
 
-def _sorted_by_keys(rows: np.ndarray, short: bool) -> tuple[np.ndarray, np.ndarray]:
+@np.errstate(all="ignore")
+def _by_keys(rows: np.ndarray, short: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Also the rows that failed, since their keys would have needed too many insertions."""
     m, n = rows.shape
     values, order = np.empty_like(rows), np.empty(rows.shape, np.uint32)
     positions, failed = (1 << n.bit_length()) - 1, np.empty(m, bool)
@@ -36,13 +47,8 @@ def _sorted_by_keys(rows: np.ndarray, short: bool) -> tuple[np.ndarray, np.ndarr
         keys, centre = np.empty((m, n), np.uint64), np.clip(0, rows.min(axis=1), rows.max(axis=1))
         _pack(rows, centre, np.zeros(m), 11, 64, positions, keys)
     keys.sort(axis=1)
-    if _unpack(rows, keys, positions, values, order, failed):
-        if short:
-            values[failed], order[failed] = _sorted_by_keys(rows[failed], short=False)
-        else:
-            order[failed] = rows[failed].argsort(axis=1, kind="stable")
-            values[failed] = np.sort(rows[failed], axis=1)
-    return values, order
+    _unpack(rows, keys, positions, values, order, failed)
+    return values, order, failed
 
 
 @kernel()
@@ -76,9 +82,8 @@ def _unpack(
     values: np.ndarray,
     order: np.ndarray,
     failed: np.ndarray,
-) -> bool:
-    """Returns whether any row `failed`, by needing too many insertions."""
-    one, n, any_failed = uint64(1), uint64(rows.shape[1]), False
+) -> None:
+    one, n = uint64(1), uint64(rows.shape[1])
     for j in range(len(rows)):
         row, own_keys, own_values, own_order = rows[j], keys[j], values[j], order[j]
         greatest, moves = -np.inf, uint64(0)
@@ -96,8 +101,6 @@ def _unpack(
                     break
             greatest = value
         failed[j] = moves > n + n
-        any_failed |= failed[j]
-    return any_failed
 
 
 def places_in(values: np.ndarray, edges: np.ndarray) -> np.ndarray:

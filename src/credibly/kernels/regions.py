@@ -147,10 +147,11 @@ def find_regions(
             continue
         row, weight = values[j], weights[j % len(weights)]
         evidence = _GAP_DRAWS + _GAP_INDEPENDENT_DRAWS * noise[j]
-        total = 0.0
-        for i in range(n):
-            total += weight[i]
-            before[i + 1] = total
+        if len(weights) > 1 or not before[n]:  # Weights that all rows share are summed once.
+            total = 0.0
+            for i in range(n):
+                total += weight[i]
+                before[i + 1] = total
         count = _make_cells(row, before, valleys[j], target, cells)
         even = n / (row[cells[0, count] - 1] - row[cells[0, 0]])
         low, high = -20.0, 100.0  # The level's logarithm, against an even spread of the draws.

@@ -88,6 +88,7 @@ class WeightedDraws(Sample):
     def _shares(self, rows: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         return weighted_shares(rows, self.weights, low, high)
 
+    @cached_property
     def _deviations(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean, and each draw's distance from it in multiples of `_unit`."""
         unit, first = self._unit[:, None], self._steady_rows[:, :1]
@@ -100,7 +101,7 @@ class WeightedDraws(Sample):
         return np.sqrt(squares / (1 - 1 / self._effective)) * self._unit
 
     def moments(self) -> tuple[np.ndarray, np.ndarray]:
-        mean, deviations = self._deviations()
+        mean, deviations = self._deviations
         return mean, self._root_of_unbiased(np.vecdot(deviations**2, self.weights) / self.n)
 
     @cached_property
@@ -132,7 +133,7 @@ class WeightedDraws(Sample):
     def diagnostics(self) -> Diagnostics:
         if self.written_out:
             return self.written_out.diagnostics()
-        deviations = self._deviations()[1]
+        deviations = self._deviations[1]
         terms = deviations * self.weights / self.n
         error = self._root_of_unbiased(np.vecdot(terms, terms))
         bulk = tail = self._effective
