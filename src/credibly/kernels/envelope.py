@@ -24,13 +24,13 @@ class Depths(NamedTuple):
     edge: float  # Up to here, limits stay among the draws.
 
 
-@kernel()
+@kernel(inner=True)
 def _stretch(value: float, pole: float) -> float:
     """A scale on which a finite `pole` is out of reach."""
     return value if pole == np.inf else -math.log(pole - value)
 
 
-@kernel()
+@kernel(inner=True)
 def _pareto(
     extreme: float, outer: float, middle: float, inner: float, step: float
 ) -> tuple[float, float]:
@@ -44,12 +44,12 @@ def _pareto(
     return rise * shape / -math.expm1(-shape * step), shape
 
 
-@kernel()
+@kernel(inner=True)
 def _rise(scale: float, shape: float, depth: float) -> float:
     return scale * (math.expm1(shape * depth) / shape if shape else depth)
 
 
-@kernel()
+@kernel(inner=True)
 def _depth_of(value: float, anchors: np.ndarray, pole: float, depths: Depths) -> float:
     """The least depth at which `fitted_limits` reaches a value past the outermost anchor."""
     extreme, outer, scale, shape = _tail(anchors, pole, depths.step)
@@ -62,7 +62,7 @@ def _depth_of(value: float, anchors: np.ndarray, pole: float, depths: Depths) ->
     return min(depth, depths.edge) if extreme == np.inf else depth
 
 
-@kernel()
+@kernel(inner=True)
 def _tail(anchors: np.ndarray, pole: float, step: float) -> tuple[float, float, float, float]:
     extreme, outer = _stretch(anchors[0], pole), _stretch(anchors[1], pole)
     middle, inner = _stretch(anchors[2], pole), _stretch(anchors[3], pole)
@@ -91,7 +91,7 @@ def fitted_limits(
         limits[j] = max(limit, anchors[j, 1])
 
 
-@kernel()
+@kernel(inner=True)
 def _quantile(values: np.ndarray, shares: np.ndarray, count: int, share: float) -> float:
     i = 0
     while i < count - 1 and shares[i + 1] <= share:

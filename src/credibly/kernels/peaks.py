@@ -59,7 +59,7 @@ def any_tied(values: np.ndarray) -> bool:
     return False
 
 
-@kernel()
+@kernel(inner=True)
 def _polynomial(system: np.ndarray, x: float) -> float:
     total = 0.0
     for power in range(len(system) - 1, -1, -1):
@@ -67,7 +67,7 @@ def _polynomial(system: np.ndarray, x: float) -> float:
     return total
 
 
-@kernel()
+@kernel(inner=True)
 def _regress(counts: np.ndarray, fitted: np.ndarray, logs: np.ndarray, system: np.ndarray) -> float:
     """Poisson regression on position (0 to 1). Returns chi-squared.
 
@@ -110,7 +110,7 @@ def _regress(counts: np.ndarray, fitted: np.ndarray, logs: np.ndarray, system: n
     return misfit
 
 
-@kernel()
+@kernel(inner=True)
 def _top_of_cubic(system: np.ndarray) -> float:
     """Where between 0 and 1 the fitted cubic is highest."""
     slope, bend, twist = system[1, -1], system[2, -1], system[3, -1]
@@ -121,7 +121,7 @@ def _top_of_cubic(system: np.ndarray) -> float:
     return inner if higher else top
 
 
-@kernel()
+@kernel(inner=True)
 def _narrowest(knots: np.ndarray, placed: int, weight: float) -> tuple[int, int]:
     """The knots at the ends of the densest stretch that just holds `weight`."""
     position, height = knots[0], knots[1]

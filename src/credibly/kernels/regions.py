@@ -14,7 +14,7 @@ _GAP_DRAWS, _GAP_INDEPENDENT_DRAWS = 4.0, 3.0
 _LOOK_AHEAD = 16
 
 
-@kernel()
+@kernel(inner=True)
 def _first_above(values: np.ndarray, bound: float) -> int:
     low, high = 0, len(values)
     while low < high:
@@ -23,7 +23,7 @@ def _first_above(values: np.ndarray, bound: float) -> int:
     return low
 
 
-@kernel()
+@kernel(inner=True)
 def _make_cells(
     values: np.ndarray, before: np.ndarray, valleys: np.ndarray, target: float, cells: np.ndarray
 ) -> int:
@@ -55,7 +55,7 @@ def _make_cells(
     return count
 
 
-@kernel()
+@kernel(inner=True)
 def _at_level(
     values: np.ndarray,
     before: np.ndarray,
@@ -93,7 +93,7 @@ def _at_level(
     return found
 
 
-@kernel()
+@kernel(inner=True)
 def _trim(
     values: np.ndarray, before: np.ndarray, segments: np.ndarray, found: int, spare: float
 ) -> None:

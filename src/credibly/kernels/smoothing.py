@@ -22,7 +22,7 @@ def smoothed(
     return height / (points.shape[1] * np.sqrt(2 * np.pi))
 
 
-@kernel(sums=True)
+@kernel(sums=True, inner=True)
 def _bandwidths(mode: np.ndarray, draws: float, span: float, widths: np.ndarray) -> None:
     """Silverman's rule, widened where the draws are sparse."""
     n = len(mode)
@@ -45,7 +45,7 @@ def _bandwidths(mode: np.ndarray, draws: float, span: float, widths: np.ndarray)
         widths[i] = min(usual * min(max(np.sqrt(relative), 0.1), 30.0), span / 3)
 
 
-@kernel()
+@kernel(inner=True)
 def _median(values: np.ndarray) -> float:
     """Of positive numbers, to five digits, by a search among their bits."""
     bits, found = values.view(np.int64), 0
@@ -57,7 +57,7 @@ def _median(values: np.ndarray) -> float:
     return np.int64(found).view(np.float64)
 
 
-@kernel()
+@kernel(inner=True)
 def _add_kernel(
     x: np.ndarray, centre: float, width: float, mass: float, bell: np.ndarray, height: np.ndarray
 ) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from .compiler import kernel
 
 
-@kernel()
+@kernel(inner=True)
 def _end_of_tie(values: np.ndarray, start: int) -> int:
     stop = start + 1
     while stop < len(values) and values[stop] == values[start]:

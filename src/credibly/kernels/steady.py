@@ -85,13 +85,13 @@ def steady_limits(
             limits[j, 0], limits[j, 1] = plain
 
 
-@kernel()
+@kernel(inner=True)
 def _between(values: np.ndarray, rank: float) -> float:
     below = min(int(rank), len(values) - 2)
     return values[below] + (rank - below) * (values[below + 1] - values[below])
 
 
-@kernel()
+@kernel(inner=True)
 def _repeats(tail: np.ndarray) -> float:
     """How many times the average draw occurs, as when a sampler rejects its proposals."""
     ties = 0
@@ -106,7 +106,7 @@ def _repeats(tail: np.ndarray) -> float:
     return 1 + 2 * pairs / len(tail)
 
 
-@kernel()
+@kernel(inner=True)
 def _roughness(lower: np.ndarray, upper: np.ndarray) -> float:
     """How much more neighbouring stretches differ than independent draws' do: 2 if resampled."""
     size = 8
@@ -120,7 +120,7 @@ def _roughness(lower: np.ndarray, upper: np.ndarray) -> float:
     return total / count
 
 
-@kernel()
+@kernel(inner=True)
 def _flat(lower: np.ndarray, upper: np.ndarray, noise: float, clumps: float) -> bool:
     """Whether both tails have one even density, so that no window is shorter than another."""
     size = (len(lower) - 1) // 4
@@ -137,7 +137,7 @@ def _flat(lower: np.ndarray, upper: np.ndarray, noise: float, clumps: float) -> 
     return enough and size * misfit < _MISFIT * noise and tilt < _TILT * noise
 
 
-@kernel()
+@kernel(inner=True)
 def _gap(tail: np.ndarray, rank: int, reach: int) -> float:
     """The typical distance between draws at `rank`, on its denser side."""
     inner = min(rank + reach, len(tail) - 1)
@@ -145,7 +145,7 @@ def _gap(tail: np.ndarray, rank: int, reach: int) -> float:
     return min(gap, (tail[rank] - tail[rank - reach]) / reach) if rank >= reach else gap
 
 
-@kernel()
+@kernel(inner=True)
 def _narrowest(lower: np.ndarray, upper: np.ndarray, windows: int) -> int:
     best, narrowest = 0, np.inf
     for i in range(windows):
@@ -155,7 +155,7 @@ def _narrowest(lower: np.ndarray, upper: np.ndarray, windows: int) -> int:
     return best
 
 
-@kernel()
+@kernel(inner=True)
 def _pilot(lower: np.ndarray, upper: np.ndarray, windows: int, best: int, slack: float) -> float:
     """The centre of the windows around the narrowest that are within `slack` of its width."""
     last = windows - 1
@@ -175,20 +175,20 @@ def _pilot(lower: np.ndarray, upper: np.ndarray, windows: int, best: int, slack:
     return best + moment / total
 
 
-@kernel()
+@kernel(inner=True)
 def _span(rank: float) -> float:
     """More draws allow a more local fit."""
     return _SPAN * (100 / (rank + 1)) ** 0.2
 
 
-@kernel()
+@kernel(inner=True)
 def _rank_at(logits: np.ndarray, logit: float) -> float:
     """The inverse of `logits`, whose first entry tells the number of draws."""
     draws = (1 + math.exp(-logits[0])) / 2
     return min(max(draws / (1 + math.exp(-logit)) - 0.5, 0.0), len(logits) - 1.0)
 
 
-@kernel()
+@kernel(inner=True)
 def _fit(
     tail: np.ndarray, logits: np.ndarray, rank: float, noise: float, work: np.ndarray
 ) -> tuple[float, float, int, int]:
@@ -221,7 +221,7 @@ def _fit(
     return 0.0, 0.0, 0, 0
 
 
-@kernel()
+@kernel(inner=True)
 def _line(
     x: np.ndarray, y: np.ndarray, weights: np.ndarray, count: int
 ) -> tuple[float, float, float]:
@@ -239,7 +239,7 @@ def _line(
     return mean_y - xy / xx * mean_x, xy / xx, yy - xy**2 / xx
 
 
-@kernel()
+@kernel(inner=True)
 def _balance(
     left: tuple[float, float, int, int],
     right: tuple[float, float, int, int],
@@ -270,7 +270,7 @@ def _balance(
     return float(i)
 
 
-@kernel()
+@kernel(inner=True)
 def _luck(
     lower: np.ndarray, upper: np.ndarray, windows: int, chosen: int, fitted: tuple[int, int]
 ) -> float:
@@ -295,7 +295,7 @@ def _luck(
     return most / math.sqrt(math.pi)
 
 
-@kernel()
+@kernel(inner=True)
 def _smoothed(
     tail: np.ndarray, logits: np.ndarray, rank: float, fit: tuple[float, float, int, int]
 ) -> float:
