@@ -1,6 +1,6 @@
 """Warm wall time against ArviZ 1 in the same run. It needs NumPyro, and an idle machine.
 
-python benchmarks/speed.py [main] [shapes] [predictive] [start] [calls] [growth]
+python benchmarks/speed.py [main] [shapes] [predictive] [start] [calls] [commands] [growth]
 """
 
 import os
@@ -192,6 +192,33 @@ def start():
         print(f"The first `summary` after installing: {shown(time.perf_counter() - began)}")
 
 
+COMMANDS = {
+    "summary": [],
+    "summary --ci-kind spi": [],
+    "summary --mc-error": ["--rope", *ROPE],
+    "summary --extra mode": [],
+    "summary --derive": ["ratio=exp(theta)"],
+    "summary --hypothesis": ["theta > 0"],
+    "summary --format latex": [],
+    "report --checklist": [],
+    "plot --coord dim0 0": [],
+}
+
+
+def commands():
+    heading("Command", "10 parameters", "2,000 parameters")
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{parameters}.nc") for parameters in (10, 2000)]
+        for path in paths:
+            trace(autocorrelated((4, 1000, int(path.stem)))).to_netcdf(path)
+        for words, values in COMMANDS.items():
+            command, *options = words.split()
+            runs = (process("-m", "credibly", command, path, *options, *values) for path in paths)
+            print(
+                f"| `{words}` | {' | '.join(shown(seconds(run, 3)) for run in runs)} |", flush=True
+            )
+
+
 def growth():
     heading("Draws", "`summary`, 4,000", "40,000", "400,000", "`hdi`, 4,000", "40,000", "400,000")
     rng = np.random.default_rng(0)
@@ -212,7 +239,9 @@ def growth():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = {part.__name__: part for part in (main, shapes, predictive, start, calls, growth)}
+    parts = {
+        part.__name__: part for part in (main, shapes, predictive, start, calls, commands, growth)
+    }
     print(f"ArviZ {az.__version__}, NumPy {np.__version__}, {os.cpu_count()} cores")
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -9,7 +9,9 @@ from docutils import nodes
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from sphinx.util import logging
 
-_BLOCK = re.compile(r"^```(python|sh(?=\ncredibly ))\n(.*?)^```\n?", re.M | re.S)
+_BLOCK = re.compile(
+    r"^```(python|py(?=\n# With ArviZ 1)|sh(?=\ncredibly ))\n(.*?)^```\n?", re.M | re.S
+)
 _SETUP = """\
 import logging, os, sys
 from arviz_plots import PlotCollection

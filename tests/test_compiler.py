@@ -1,10 +1,12 @@
 """Kernels are compiled once, say so once, and need no writable folder."""
 
+import gc
 import os
 import subprocess
 import sys
 
 import numba
+import pytest
 
 from credibly.kernels.compiler import kernel
 
@@ -25,3 +27,18 @@ def test_a_function_with_nowhere_to_be_cached():
     assert kernel()(scope["double"])(3) == 6
     # PyTensor compiles such functions too, and our listener hears of them.
     assert numba.njit(scope["double"])(4) == 8
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_the_collector_is_left_as_it_was_even_if_compiling_fails(collecting):
+    scope = {"__name__": "credibly.kernels.made_up"}
+    exec("def double(x): return 2 * x", scope)
+    double = kernel()(scope["double"])
+    gc.enable() if collecting else gc.disable()
+    try:
+        assert (double(3), gc.isenabled()) == (6, collecting)
+        with pytest.raises(numba.TypingError):
+            double(None)
+        assert gc.isenabled() == collecting
+    finally:
+        gc.enable()

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import arviz
 import pytest
 from matplotlib import pyplot
 
@@ -16,6 +17,7 @@ from credibly.accessor import METHODS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PYTHON = "python" if arviz.__version__.startswith("0.") else r"(?:python|py(?=\n# With ArviZ 1))"
 
 
 def run(command, folder, **options):
@@ -37,7 +39,7 @@ def test_an_example(script, tmp_path):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
 def test_a_page(page, tmp_path):
-    (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), "utf-8")
+    (tmp_path / "page.py").write_text("\n".join(blocks(page, PYTHON)), "utf-8")
     run([sys.executable, "page.py"], tmp_path)
     for block in blocks(page, "sh"):
         if block.startswith("credibly "):
