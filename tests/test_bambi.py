@@ -199,3 +199,31 @@ def test_a_report_of_marginal_means_takes_the_data_from_the_model(logistic):
     model, trace = logistic
     means = cr.marginal_means(trace, model, "sex")
     assert " Data: 60 observations of z. " in cr.report(means, model=model)
+
+
+@pytest.mark.parametrize(
+    "family", ["zero_inflated_poisson", "hurdle_poisson", "hurdle_negativebinomial"]
+)
+def test_marginal_means_count_the_extra_zeros(family):
+    model, trace = made_up("count ~ sex", family)
+    mu, psi = np.exp(draws(trace, "Intercept")), draws(trace, "psi")
+    law = stats.poisson(mu)
+    if family.endswith("binomial"):
+        alpha = draws(trace, "alpha")
+        law = stats.nbinom(alpha, alpha / (alpha + mu))
+    expected = psi * law.mean() / (law.sf(0) if family.startswith("hurdle") else 1)
+    means = cr.marginal_means(trace, model, "sex")
+    np.testing.assert_allclose(draws(means, "expected", sex="f"), expected)
+    table = " ".join(str(cr.regression_table(trace, model, exponentiate=True)).split())
+    assert "IRR: incidence rate ratio, apart from the extra zeros, as its posterior median" in table
+
+
+@pytest.mark.parametrize("exponentiate", [True, False])
+def test_a_rope_for_ratios_leaves_the_intercept_alone(logistic, exponentiate):
+    model, trace = logistic
+    table = cr.regression_table(trace, model, exponentiate=exponentiate, rope=(0.9, 1.1))
+    intercept, age = (
+        next(own for own in str(table).splitlines() if name in own) for name in ("Intercept", "age")
+    )
+    assert ("reject" in intercept) != exponentiate
+    assert ("accept" if exponentiate else "reject") in age

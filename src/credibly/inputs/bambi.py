@@ -159,6 +159,17 @@ def fitted(
         yield group_of(trace, "posterior")
 
 
+def parameters_in(model: Model, block: xr.Dataset) -> dict[str, xr.DataArray]:
+    """The likelihood's parameters in a block of `fitted`. A fixed one is in the model alone."""
+    parts = modelled(model) | auxiliary(model)
+    found = {n: block.get(name_of(p), getattr(p, "prior", None)) for n, p in parts.items()}
+    return {name: xr.DataArray(own) for name, own in found.items()}
+
+
+def has_extra_zeros(model: Model) -> bool:
+    return bool(model.family.name.startswith(("zero_inflated_", "hurdle_")))
+
+
 def replicated(model: Model, posterior: xr.Dataset) -> xr.DataArray:
     """New outcomes for the training data, one set for each draw."""
     with _scratch(posterior) as trace:

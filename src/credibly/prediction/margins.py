@@ -1,7 +1,7 @@
 """`marginal_means`: what a Bambi model expects at chosen values of its predictors."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,18 @@ from ..messages import unknown
 MOST_PREDICTIONS = 20_000_000_000
 #: A predictor with more values than this gets so many, evenly spaced over its range.
 _POINTS = 25
+#: The mean outcome, in the families whose main parameter leaves out the extra zeros.
+_WITH_ZEROS: dict[str, Callable[..., xr.DataArray]] = {
+    "zero_inflated_binomial": lambda p, psi: psi * p,
+    "zero_inflated_poisson": lambda mu, psi: psi * mu,
+    "zero_inflated_negativebinomial": lambda mu, alpha, psi: psi * mu,
+    "hurdle_gamma": lambda mu, alpha, psi: psi * mu,
+    "hurdle_lognormal": lambda mu, sigma, psi: psi * np.exp(mu + sigma**2 / 2),
+    "hurdle_poisson": lambda mu, psi: psi * mu / -np.expm1(-mu),
+    "hurdle_negativebinomial": (
+        lambda mu, alpha, psi: psi * mu / -np.expm1(-alpha * np.log1p(mu / alpha))
+    ),
+}
 
 
 def marginal_means(
@@ -26,7 +38,8 @@ def marginal_means(
 
     For each draw and each combination of values, those predictors are set in all rows of the
     training data, and the likelihood's main parameter (`mu`, or `p`) is averaged over the rows. The
-    other predictors, and the groups, stay as they were observed.
+    other predictors, and the groups, stay as they were observed. In a zero-inflated or hurdle model
+    it is the mean outcome, zeros included, that is averaged; the variable is then named `expected`.
 
     Parameters
     ----------
@@ -72,9 +85,12 @@ def marginal_means(
         )
     grid = pd.MultiIndex.from_product(list(values.values()), names=list(values)).to_frame(False)
     shares, means = xr.DataArray(counts / len(data), dims=bambi.OBSERVATION), []
+    mean = _WITH_ZEROS.get(model.family.name)
     for point in grid.to_dict("records"):
         blocks = bambi.fitted(model, posterior, data.iloc[first].assign(**point))
-        means.append(xr.concat([block[name].dot(shares) for block in blocks], "draw"))
+        each = (mean(**bambi.parameters_in(model, b)) if mean else b[name] for b in blocks)
+        means.append(xr.concat([own.dot(shares) for own in each], "draw"))
+    name = "expected" if mean else name
     draws = over_grid(xr.concat(means, bambi.OBSERVATION).rename(name), grid, next(iter(values)))
     stats = group_of(trace, "sample_stats") if "sample_stats" in groups_of(trace) else None
     return as_fit(draws, posterior.attrs, stats)

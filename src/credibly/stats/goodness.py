@@ -38,14 +38,10 @@ def r_squared(model: bambi.Model, posterior: xr.Dataset) -> xr.DataArray | None:
     variance = _VARIANCES.get(model.family.name)
     if variance is None or _partly_seen(model):
         return None
-    parts, blocks = bambi.modelled(model) | bambi.auxiliary(model), []
+    blocks = []
     for block in bambi.fitted(model, posterior):
-        # A parameter that the user has fixed is in no trace.
-        given = {
-            n: block.get(bambi.name_of(p), getattr(p, "prior", None)) for n, p in parts.items()
-        }
         mean = block[bambi.name_of(bambi.main_parameter(model))].transpose("chain", "draw", ...)
-        residual = variance(**{name: xr.DataArray(own) for name, own in given.items()})
+        residual = variance(**bambi.parameters_in(model, block))
         residual = residual.broadcast_like(mean).mean(bambi.OBSERVATION, skipna=False)
         flat = residual.transpose("chain", "draw").values.ravel()
         if np.isnan(flat).any():

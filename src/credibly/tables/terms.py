@@ -137,6 +137,11 @@ def event_of(model: Model) -> list[str]:
 
 def ratio_name(model: Model) -> tuple[str, str]:
     """The header and the words for an exponentiated coefficient."""
+    header, words = _ratio_name(model)
+    return header, words + (", apart from the extra zeros" if bambi.has_extra_zeros(model) else "")
+
+
+def _ratio_name(model: Model) -> tuple[str, str]:
     family = model.family
     link = family.link[family.likelihood.parent].name
     if link == "log" and family.name.endswith(_COUNTS):
