@@ -241,3 +241,20 @@ def test_resampling_neither_makes_modes_nor_hides_them(rng):
     pool = rng.normal(size=(1000, 100))
     assert noted(pool) == 0
     assert noted(pool + rng.choice([-3, 3], pool.shape)) == 1
+
+
+def test_a_peak_close_to_a_bound_is_not_put_on_it(rng):
+    skewed, falling = (
+        np.median(cr.mode(law.rvs((4000, 40), random_state=rng), dim="draw"))
+        for law in (stats.lognorm(1.5), stats.expon())
+    )
+    assert skewed == pytest.approx(np.exp(-(1.5**2)), abs=0.05)
+    assert falling < 0.002
+
+
+@pytest.mark.parametrize(("count", "notes"), [(39, ""), (40, "point mass")])
+@pytest.mark.parametrize("infinity", [np.inf, -np.inf])
+def test_many_infinite_draws_are_a_point_mass(rng, count, notes, infinity):
+    draws = rng.normal(size=4000)
+    draws[rng.choice(4000, count, replace=False)] = infinity
+    assert cr.summary(draws)["notes"].item() == notes

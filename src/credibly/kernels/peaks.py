@@ -13,6 +13,7 @@ BINS = 12
 _KNOTS = 512
 _SHARES = (0.8, 0.4, 0.2, 0.1)
 _MISFIT = 22.0  # The 99.5% point of chi-squared on eight degrees of freedom.
+_CLEAR = 2.5  # Standard errors.
 #: A value with this share of the draws has too few neighbours for a curve.
 _COARSE = 0.1
 
@@ -137,6 +138,21 @@ def _narrowest(knots: np.ndarray, placed: int, weight: float) -> tuple[int, int]
     return ends
 
 
+@kernel(inner=True)
+def _rises(knots: np.ndarray, end: int, inwards: int, reach: int) -> bool:
+    """Whether some stretch at this end is clearly thinner than the three times as much after it."""
+    position, height = knots[0], knots[1]
+    size = 1
+    while 4 * size <= reach // 2:
+        middle, stop = end + inwards * size, end + inwards * 4 * size
+        outer, inner = abs(height[middle] - height[end]), abs(height[stop] - height[middle])
+        widths = (position[middle] - position[end]) / (position[stop] - position[middle])
+        if np.log(widths * inner / outer) > _CLEAR * np.sqrt(1 / outer + 1 / inner):
+            return True
+        size *= 2
+    return False
+
+
 @kernel()
 def _peak_of_knots(
     knots: np.ndarray, placed: int, draws: float, bins: np.ndarray, system: np.ndarray
@@ -162,7 +178,11 @@ def _peak_of_knots(
         misfit = _regress(bins[0], bins[1], bins[2], system)
         # A spike and an empty stretch fit a steep cubic too, and say nothing of the peak.
         if misfit < _MISFIT and bins[2].max() - bins[2].min() < 3:
-            return low + _top_of_cubic(system) * width
+            top = _top_of_cubic(system)
+            end, inwards = (first, 1) if top < 0.5 else (last, -1)
+            # A peak close to a bound can hide in the outermost bin.
+            if 1 / BINS < top < 1 - 1 / BINS or not _rises(knots, end, inwards, last - first):
+                return low + top * width
     return position[left] / 2 + position[right] / 2
 
 

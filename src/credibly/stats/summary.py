@@ -28,6 +28,8 @@ from ..results.rows import as_rows
 
 # No measure can have these names.
 _SIDES, _SHAPE = " sides", " shape"
+#: As for any other point mass.
+_LEAST_INFINITE_SHARE = 0.01
 
 
 @takes_options
@@ -107,7 +109,7 @@ def summary(
         found = {measure.name: measure.compute(asked) for measure in measures if measure.compute}
         if not with_diagnostics:
             found["r_hat"] = marginal.r_hat()
-        found[_SIDES], found[_SHAPE] = sides(asked), _shape_notes(asked)
+        found[_SIDES], found[_SHAPE] = sides(asked), _shape_notes(asked, found["mean"])
         return found | {"null_in_support": in_support(marginal, asked.null, found[_SIDES])}
 
     found = map_rows(selection, statistic, given, enough=least_draws(prob))
@@ -145,12 +147,17 @@ def summary(
     return as_rows(selection, columns, facts, added, account)
 
 
-def _shape_notes(asked: Asked) -> np.ndarray:
+def _shape_notes(asked: Asked, mean: np.ndarray) -> np.ndarray:
     shape, ends = asked.marginal.shape(), limits(asked)
+    heaped = ~np.isnan(shape.atoms[:, 0])
+    if asked.marginal.draws < np.inf and not np.isfinite(mean).all():
+        largest = np.full(len(mean), np.finfo(float).max)
+        infinite = asked.marginal.masses(-largest, largest)[:, ::2].max(axis=1)
+        heaped |= (infinite >= _LEAST_INFINITE_SHARE) & ~asked.marginal.constant
     return (
         BIT["constant"] * asked.marginal.constant
         + BIT["multimodal"] * shape.multimodal
-        + BIT["point mass"] * ~np.isnan(shape.atoms[:, 0])
+        + BIT["point mass"] * heaped
         + BIT["wraps"] * (ends[..., 0] > ends[..., 1]).any(axis=(1, 2))
     )
 
