@@ -332,3 +332,30 @@ def test_only_the_hypotheses_on_a_stuck_parameter_are_noted(rng):
     found = cr.hypothesis(x, ["x[a] > x[b]", "x[a] > x[c]", "max(x) > 0", "x > 0"])
     stuck = (found["notes"] == "not converged").values.tolist()
     assert stuck == [False, True, True, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("expression", "has_pd"),
+    [
+        ("1 - invlogit(b)", False),
+        ("log(exp(b) + 1)", False),
+        ("100 * rate", False),
+        ("log(rate)", False),
+        ("0.5 - invlogit(b)", True),
+        ("1 - exp(b)", True),
+        ("logit(rate)", True),
+        ("rate - 0.3", True),
+        ("b / rate", False),
+        ("b * rate", True),
+    ],
+)
+def test_no_pd_against_a_null_that_the_expression_cannot_cross(expression, has_pd):
+    derived = cr.derive({"b": stats.norm(), "rate": stats.beta(3, 5)}, expression)
+    assert np.isfinite(cr.summary(derived)["pd"].item()) == has_pd
+
+
+def test_a_missing_prior_draw_is_not_called_too_few(rng):
+    prior = {"b": np.append(np.nan, rng.normal(size=999))}
+    with pytest.warns(UserWarning, match="NaN among") as caught:
+        cr.hypothesis({"b": rng.normal(size=1000)}, "b > 0", prior=prior)
+    assert not any("Too few" in str(own.message) for own in caught)

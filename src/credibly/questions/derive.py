@@ -1,8 +1,10 @@
 """Draws of expressions in the parameters."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Unpack
 
+import numpy as np
 import xarray as xr
 
 from ..inputs.options import Options, takes_options
@@ -11,6 +13,7 @@ from ..inputs.select import select
 from ..inputs.types import Data, Result, Seed
 from .evaluation import Evaluator, Expressions, parsed
 from .meaning import quantity_of
+from .reach import reach_of
 
 
 @takes_options
@@ -65,7 +68,8 @@ def derive(
             raise ValueError(f"{name!r} is a dim or coord of the data. Choose another name.")
         # netCDF allows no slash in a name.
         name = name if isinstance(expressions, Mapping) else name.replace("/", "÷")
-        quantities[name] = quantity_of(tree, evaluator.sources)
+        own, (low, high) = quantity_of(tree, evaluator.sources), reach_of(tree, evaluator.sources)
+        quantities[name] = own if low < own.null < high else replace(own, null=np.nan)
         variables[name] = evaluator.draws(tree, text, lazy=True)
     result = evaluator.joint.labelled(variables, quantities)
     return result[next(iter(variables))] if isinstance(expressions, str) else result

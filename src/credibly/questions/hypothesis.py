@@ -166,6 +166,7 @@ class _Asking:
             # What the prior makes certain, the data cannot support: no longer run would help.
             possible = (found["prior_probability"] > 0) | (found["probability"] > 0)
             possible &= (found["prior_probability"] < 1) | (found["probability"] < 1)
+            possible &= ~np.isnan(found["prior_probability"])
             rough = (found["bound"] != "") | np.isnan(found["bayes_factor"])
             found["scarce"] = (rough & possible & (found[DRAWS] > 0)).any()
         return found
