@@ -50,6 +50,7 @@ def limits_by_summary(law, kind, prob=0.95):
         (200, 0.7, (1, 1), (0.6, np.inf), 0.99),
     ],
 )
+@pytest.mark.filterwarnings("ignore:No study can accept")
 def test_one_binomial_arm(n, truth, prior, rope, prob, kind):
     k = np.arange(n + 1)
     limits = limits_by_summary(stats.beta(prior[0] + k, prior[1] + n - k), kind, prob)
@@ -528,3 +529,14 @@ def test_the_figure_leaves_out_what_was_not_asked():
     figure = cr.plot_assurance(coin, [20, 40], 0.75, null=0.5, simulations=20, backend="none")
     assert len(drawn(figure, "error")) == 1
     assert "reject" not in figure.viz
+
+
+def test_a_plan_that_can_never_accept_says_so():
+    with pytest.warns(UserWarning, match=r"No study can accept.*rope=\(-np.inf, 0.1\)"):
+        cr.assurance("binomial", 500, 0.02, rope=(0, 0.1), ci_kind="upper")
+
+
+def test_a_plan_is_not_made_for_each_chain(rng):
+    truth = xr.DataArray(rng.normal(size=(2, 500)), dims=("chain", "draw"))
+    with pytest.raises(ValueError, match="Leave `dim` out"):
+        cr.assurance("normal", 10, truth, dim="draw")

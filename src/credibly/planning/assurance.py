@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..engine.workers import Progress
 from ..inputs.options import DEFAULT_PROB, Options, takes_options
 from ..inputs.types import Data, Ends, Kind, Seed
+from ..messages import warn
 from ..results.account import Account
 from .design import Design, Prior
 from .question import Study
@@ -103,6 +104,10 @@ def assurance(
     if sizes.dtype.kind == "f" and study.whole_sizes:
         raise ValueError(f"`n` must be whole, got {sizes[sizes % 1 > 0][0]:g}.")
     refuse_past_limit(study, sizes.max(), "n")
+    asked = study.question
+    # A ROPE that ends at the bound of a rate was surely meant to be open there.
+    if asked.never_accepts and (asked.low == 0 if asked.kind == "upper" else asked.high == 1):
+        warn(f"No study can accept. {asked.never_accepts}")
     found = []
     with closing(Progress(len(sizes))) as progress:
         for size in sizes.tolist():

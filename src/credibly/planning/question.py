@@ -38,6 +38,17 @@ class Question:
     def one_sided(self) -> bool:
         return KINDS[self.kind].one_sided
 
+    @property
+    def never_accepts(self) -> str:
+        """Why no study can accept, if that is so."""
+        if not np.isfinite({"upper": self.low, "lower": self.high}.get(self.kind, np.inf)):
+            return ""
+        rope = f"(-np.inf, {self.high:g})" if self.kind == "upper" else f"({self.low:g}, np.inf)"
+        return (
+            "A one-sided interval has an infinite end, so only a ROPE that is open on that side "
+            f"can hold it. Give rope={rope}."
+        )
+
     def with_open_ends(self, short: np.ndarray) -> np.ndarray:
         """The chances of falling short, put right for a limit that is infinite."""
         if not self.one_sided:

@@ -105,6 +105,8 @@ def _read(truth: Any, options: Options, most: int) -> list[_Found]:
     if isinstance(truth, NormalInverseGamma):
         truth = truth.posterior["mu"]
     selection = select(truth, **options)
+    if any("chain" in source.dims for source in selection):
+        raise ValueError("A plan averages over all the draws of `truth`. Leave `dim` out.")
     if selection.size > most:
         raise ValueError(
             f"`truth` holds {selection.size:,} quantities, in {listed(s.name for s in selection)}. "

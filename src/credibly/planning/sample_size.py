@@ -120,14 +120,8 @@ def _check_attainable(study: Study, goal: str, power: float) -> None:
         raise ValueError("A single rate has no null by default. Give one, such as null=0.5.")
     if goal != "excludes_null" and np.isnan(study.question.low):
         raise ValueError(f"The goal {goal!r} needs a ROPE. Give one, such as rope=(-0.1, 0.1).")
-    asked = study.question
-    open_end = {"upper": asked.low, "lower": asked.high}.get(asked.kind, np.inf)
-    if goal == "accept" and np.isfinite(open_end):
-        rope = f"(-np.inf, {asked.high:g})" if asked.kind == "upper" else f"({asked.low:g}, np.inf)"
-        raise ValueError(
-            "A one-sided interval has an infinite end, so only a ROPE that is open on that side "
-            f"can hold it. Give rope={rope}."
-        )
+    if goal == "accept" and (reason := study.question.never_accepts):
+        raise ValueError(reason)
     ceiling = study.ceilings().get(f"p_{goal}", 1.0)
     if ceiling <= power:
         where = {"accept": "inside the ROPE", "reject": "outside the ROPE"}
