@@ -200,3 +200,13 @@ def test_bambis_predictions_lie_over_the_raw_data():
         assert points(figure)[1] == list(DATA.query("sex == 'm'")[["age", "y"]].itertuples(False))
         with pytest.raises(ValueError, match="at which 'age'"):
             cr.plot_curve(result, "age", "sex", DATA["y"], **NONE)
+
+
+def test_counts_of_one_group_do_not_hide_those_of_another(rng):
+    coords = {"dose": [0, 1, 2], "arm": ["a", "b"]}
+    curve = xr.DataArray(rng.normal(size=(400, 3, 2)), coords, ("draw", *coords), "mu")
+    data = {"dose": [0, 0, 2, 2], "arm": ["a", "b"] * 2, "y": [1, 1, 3, 3]}
+    figure = cr.plot_curve(curve, x="dose", by="arm", observed=data, dim="draw", backend="none")
+    first, second = (own["x"] for own in figure.viz["outcome"]["mu"].values.ravel()[:2])
+    assert (first < second).all()
+    np.testing.assert_allclose((first + second) / 2, [0, 2], atol=1e-12)

@@ -37,6 +37,8 @@ WIDE = 34.0
 _BAND_ALPHA, _CROWD, _MOST_COLORS = 0.22, 80, 10
 #: Rows at one x make one band; or each has a bar, beside the others of its category.
 Form = Literal["pointwise", "simultaneous", "bars"]
+#: Groups' points are set side by side once this share would be hidden.
+_HIDDEN = 0.1
 
 
 def grouping(spreads: Sequence[Spread]) -> tuple[pd.Index, Groups | None]:
@@ -144,6 +146,7 @@ class Bands:
         self, panel: Panel, role: str, at: np.ndarray, y: np.ndarray, codes: np.ndarray
     ) -> None:
         size = point_size(len(at))
+        at = self._apart(at, y, codes) if self.colored else at
         for code in np.unique(codes).tolist():
             color = INK if role == "outcome" else MUTED
             if self.colored:
@@ -152,6 +155,15 @@ class Bands:
             panel.marks.append(
                 Points(role, at[own], y[own], color, "circle", role == "history", size)
             )
+
+    def _apart(self, at: np.ndarray, y: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """Where one group's points would hide another's, as counts at a few doses do."""
+        distinct = pd.DataFrame({"at": at, "y": y, "code": codes}).drop_duplicates()
+        places, count = np.unique(at), len(self.labels)
+        if len(places) < 2 or distinct.duplicated(["at", "y"]).mean() < _HIDDEN:
+            return at
+        step = min(np.diff(places).min() * 0.6 / count, np.ptp(places) / 60)
+        return at + np.where(codes < 0, 0, step * (codes - (count - 1) / 2))
 
     def add_observations(self, role: str, seen: Observations) -> None:
         """Each goes to the panel and the group that its labels name."""
