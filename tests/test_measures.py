@@ -274,3 +274,20 @@ def test_the_prior_is_blamed_only_beyond_monte_carlo_error(rng):
     assert cr.sensitivity({"a": a - 0.4, "b": b + 0.4}, rope=rope)["decision_changes"].all()
     ready = {name: cr.summary(own, rope=rope) for name, own in {"a": a, "b": b}.items()}
     assert cr.sensitivity(ready)["decision_changes"].mean() < 0.1
+
+
+def test_the_sentences_of_two_sided_and_significant_say_what_is_counted(rng):
+    draws = rng.permutation(np.append(np.zeros(400), rng.uniform(0.1, 1, 600)))
+    assert (
+        "For x, twice the posterior probability of not lying on the likelier side of 0, "
+        "2(1 − pd), is 0.800."
+    ) in cr.report(draws, extra=["p_two_sided"])
+    result = cr.summary(stats.norm(-3, 1), threshold=1, extra=["p_significance"])
+    assert (
+        "The probability of practical significance of x, that it lies more than 1 from 0 on its "
+        "likelier side, is 0.977."
+    ) in cr.report(result)
+    assert (
+        "below the negligible values, which without a ROPE are those no further from the null than "
+        "the threshold."
+    ) in " ".join(str(cr.table(result)).split())

@@ -404,3 +404,18 @@ def test_arms_with_no_events_under_a_vague_prior():
     found = cr.best(model, higher=False).values
     np.testing.assert_allclose(found[:, 0], [1 / 3, 1 / 3, 1 / 3, 0], atol=1e-7)
     np.testing.assert_allclose(found[:, 3], [2, 2, 2, 4], atol=1e-4)
+
+
+@pytest.mark.parametrize("tied", [True, False])
+def test_ties_among_ranks_are_named(rng, tied):
+    rates = {"a": 0.3, "b": 0.4, "c": 2}
+    arms = {
+        name: rng.poisson(rate, 1000) + (0 if tied else rng.random(1000))
+        for name, rate in rates.items()
+    }
+    ranks = cr.rank(arms)
+    assert cr.report(ranks, methods=False).count("with at least 95% probability") == 3
+    assert "with at least the stated probability" in " ".join(str(cr.table(ranks)).split())
+    figure = cr.plot_ranks(arms, backend="none")
+    legend = figure.viz["figure"].item()["legend"][0]
+    assert legend == "probability of each rank" + (", with ties shared" if tied else "")

@@ -270,3 +270,13 @@ def test_a_ratios_limit_is_not_rounded_to_zero(rng):
     draws = np.exp(rng.normal(2, 1.7, size=4000))
     lower = np.quantile(draws, 0.025)
     assert f"[{lower:.1f}, " in str(cr.table(draws, null=1, ci_kind="eti"))
+
+
+@pytest.mark.parametrize(("mean", "cell"), [(1.964, "1.964 +1.960 −1.960"), (3, "3.0 +2.0 −2.0")])
+def test_distances_to_the_limits_show_their_side_of_the_null(mean, cell):
+    assert cell in " ".join(str(cr.table(stats.norm(mean), style="plus-minus")).split())
+
+
+@pytest.mark.parametrize(("law", "words"), [(stats.poisson(4), "at least "), (stats.gamma(4), "")])
+def test_the_footnote_of_counts_claims_at_least_the_level(law, words):
+    assert f"lies in it with {words}the stated probability." in " ".join(str(cr.table(law)).split())

@@ -69,13 +69,25 @@ class RowDigits:
         """A limit, with the further digits that it needs to stay on its side of every mark."""
         text = self.number(value)
         for extra in range(1, _MOST_EXTRA_DIGITS if math.isfinite(value) else 0):
-            shown = float(text)
-            if all((shown > m) == (value > m) and (shown < m) == (value < m) for m in self.marks):
+            if self._on_its_side(float(text), value):
                 break
             text = self.number(value, extra)
             if extra > 2 and float(text) == 0:
                 return brief(value, 1)
         return text
+
+    def _on_its_side(self, shown: float, value: float) -> bool:
+        return all((shown > m) == (value > m) and (shown < m) == (value < m) for m in self.marks)
+
+    def around(self, centre: float, limits: Sequence[float]) -> list[str]:
+        """The centre and its distance to each limit, in digits whose sum shows the limit's side."""
+        steps = [limit - centre for limit in limits]
+        for extra in (0, 1, 2, 0):  # A limit that all but touches a mark is left at it.
+            texts = [self.number(value, extra) for value in (centre, *steps)]
+            sums = (float(decimal.Decimal(texts[0]) + decimal.Decimal(t)) for t in texts[1:])
+            if all(map(self._on_its_side, sums, limits)):
+                break
+        return [texts[0], *(text.removeprefix("-") for text in texts[1:])]
 
     def interval(self, limits: Sequence[float]) -> str:
         """ "[a, b]", or a union of them, from lower, upper, lower, upper, ..."""

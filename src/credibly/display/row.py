@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..inputs.quantity import Quantity
+from ..inputs.quantity import RANKS, Quantity
 from .names import Naming, literal
 from .numbers import RowDigits, given_pair, typeset
 from .records import Records
@@ -97,7 +97,9 @@ class Row:
     @property
     def lumpy(self) -> bool:
         """Whether single values have mass, so that an interval may hold more than its level."""
-        return self.digits.whole or "point mass" in self.notes
+        return (
+            self.digits.whole or "point mass" in self.notes or self.quantity.form in RANKS.values()
+        )
 
     @property
     def rope_text(self) -> str:

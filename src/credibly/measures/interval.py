@@ -10,6 +10,7 @@ from ..display.records import Records
 from ..display.row import Row
 from ..display.spec import Spec
 from ..display.words import joined
+from ..inputs.quantity import RANKS
 from ..inputs.source import Selection
 from ..inputs.types import Kind
 from ..marginals.base import Marginal
@@ -67,7 +68,14 @@ def _meaning(records: Records) -> list[str]:
     kind = KINDS[records.details["ci_kind"]]
     subjects = {records.subject(name) or "the parameter" for name in records.account.variables}
     held = subjects.pop() if len(subjects) == 1 else records.subject("") or "the parameter"
-    heaped = any("point mass" in notes for notes in records.notes)
+    ends = records.limits()[:, :2]
+    whole = (
+        (ends == ends.round()).all(axis=1)
+        & (ends[:, 0] < ends[:, 1])
+        & (abs(ends) < 1e7).all(axis=1)
+    )
+    heaped = bool(whole.any()) or any("point mass" in notes for notes in records.notes)
+    heaped |= any(own.quantity.form in RANKS.values() for own in records.account.variables.values())
     return [
         f"{kind.short[0].upper()}{kind.short[1:]}: {kind.name}; given {records.conditions}, {held} "
         f"lies in it with {'at least ' * heaped}the stated probability."

@@ -22,7 +22,8 @@ MEASURES = [
             "twice the {of} probability of not lying on the likelier side of {null}; no p-value"
         ),
         sentence=(
-            "For {name}, twice the {of} probability of the other direction, 2(1 − pd), is {value}."
+            "For {name}, twice the {of} probability of not lying on the likelier side of {null}, "
+            "2(1 − pd), is {value}."
         ),
     )
 ]

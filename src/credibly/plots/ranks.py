@@ -134,7 +134,12 @@ def _shares(selection: Selection, edges: np.ndarray, chains: int) -> Columns:
             at = np.full(marginal.size, edge)
             return marginal.masses(at, at) @ [1, 0.5, 0]
 
-        return {"bars": np.diff(np.stack(list(map(below, edges)), axis=1)), "first": below(1.25)}
+        bars, half = (
+            np.diff(np.stack(list(map(below, edges)), axis=1)),
+            np.full(marginal.size, 1.25),
+        )
+        # A share of first place lies between ranks 1 and 2.
+        return {"bars": bars, "first": below(1.25), "tied": marginal.masses(half, half + 0.5)[:, 1]}
 
     shares = {name: np.asarray(v) for name, v in map_rows(selection, statistic, quiet=True).items()}
     order = [s.start + np.arange(s.size).reshape(chains, -1).T.ravel() for s in selection]
@@ -160,7 +165,7 @@ def _league(
         Points("median", [row["median"] for row in rows], floor, INK, size=0.45),
     ]
     first = [probability(p, row.draws) for p, row in zip(shares["first"][index], rows, strict=True)]
-    interval = rows[0].records.interval_name()
+    interval, tied = rows[0].records.interval_name(), (shares["tied"] > 0).any()
     left = [
         Column("label", "Parameter", [_arm(row, naming) for row in rows]),
         Column("part", "", [row.part for row in rows]),
@@ -168,10 +173,11 @@ def _league(
     right = [
         Column("estimate", "Median", [row.shown("median") for row in rows], "right"),
         Column("limits", interval, [row.interval() for row in rows]),
-        Column("first", "P(rank 1)", first, "right"),
+        Column("first", "P(first alone)" if tied else "P(rank 1)", first, "right"),
         notes_column(rows),
     ]
     each = "rank" if (step := round(edges[1] - edges[0])) == 1 else f"{step} ranks"
+    each += ", with ties shared" if tied else ""
     keys: list[Key] = [
         (Area("key", [], [], [], MAIN, _BAR_ALPHA), f"probability of each {each}"),
         (Points("key", [], [], INK), "median"),

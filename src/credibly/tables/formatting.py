@@ -117,10 +117,10 @@ def _plus_minus(
     def cell(own: numbers.RowDigits, centre: float, lower: float, upper: float) -> str:
         if not np.isfinite(centre) or np.isnan(lower):
             return own.number(centre)
-        above, below = own.number(abs(upper - centre)), own.number(abs(centre - lower))
+        middle, above, below = own.around(centre, (upper, lower))
         # A narrow HDI need not hold the median.
         signs = "+" if upper >= centre else "-", "-" if lower <= centre else "+"
-        return f"{own.number(centre)} {signs[0]}{above} {signs[1]}{below}"
+        return f"{middle} {signs[0]}{above} {signs[1]}{below}"
 
     name = records.centre
     return [
