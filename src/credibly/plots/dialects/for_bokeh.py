@@ -1,6 +1,7 @@
 """Bokeh, which reads a title or a label between TeX delimiters as maths."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from html import escape
 from typing import Any, ClassVar
 
@@ -51,8 +52,8 @@ class Bokeh(Dialect):
     def figure_options(self, sheet: Sheet) -> dict[str, Any]:
         options = super().figure_options(sheet)
         if all(place.panel.y.kind == "hidden" for place in sheet.places):
-            # A hidden axis needs no ticks and no zoom, and bokeh is slow to make them.
-            options["subplot_kws"] = {"y_axis_type": None, "tools": "xpan,xwheel_zoom,save,reset"}
+            # A hidden axis needs no ticks and no zoom. Bokeh is slow to make those, and tools.
+            options["subplot_kws"] = {"y_axis_type": None, "tools": []}
         return options
 
     def draw(self, mark: Mark, target: Any) -> list[Any]:
@@ -66,6 +67,10 @@ class Bokeh(Dialect):
     ) -> list[Any]:
         look = {"text_font_style": "bold" if mark.bold else "normal"} | look
         return super().write(x, y, mark, target, look)
+
+    @cached_property
+    def _unseen(self) -> Any:
+        return models.Scatter(x="x", y="y")
 
     def _pixels(self, ems: float) -> int:
         return round(ems * self.em)
@@ -81,7 +86,7 @@ class Bokeh(Dialect):
         else:
             # Unseen corners let the limits give way to what is drawn later, as in ArviZ's plots.
             corners = models.ColumnDataSource({"x": panel.x.limits, "y": panel.y.limits})
-            target.add_glyph(corners, models.Scatter(x="x", y="y"), visible=False)
+            target.add_glyph(corners, self._unseen, visible=False)
             if not self.guest:
                 target.x_range.range_padding = target.y_range.range_padding = 0
         for grid, axis in ((target.xgrid, panel.x), (target.ygrid, panel.y)):
@@ -132,6 +137,14 @@ class Bokeh(Dialect):
             target.frame_width, target.frame_height = map(self._pixels, (place.width, place.height))
             for side in ("left", "right", "top", "bottom"):
                 setattr(target, f"min_border_{side}", self._pixels(getattr(place, side)))
+        if not figure.toolbar.tools:
+            across = (models.PanTool, models.WheelZoomTool)
+            tools = [*(tool(dimensions="width") for tool in across), models.ResetTool()]
+            figure.toolbar.tools = [models.ToolProxy(tools=[t]) for t in tools] + [
+                models.SaveTool()
+            ]
+            for target in targets:
+                target.toolbar.tools = list(tools)
         if not sheet.keys:
             return figure
         # Bokeh's own legend belongs to one panel, and this one serves them all.
