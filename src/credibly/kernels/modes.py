@@ -86,7 +86,8 @@ def _are_copies(value: np.ndarray, count: int) -> bool:
     """Whether ties come from resampling. Counts and rounded draws are evenly spaced instead."""
     even = 0
     for i in range(2, count):
-        before, after = value[i - 1] - value[i - 2], value[i] - value[i - 1]
+        middle = value[uint64(i - 1)]
+        before, after = middle - value[uint64(i - 2)], value[uint64(i)] - middle
         even += abs(after - before) < 0.1 * (after + before)
     # Among continuous draws, one pair of gaps in ten is this even.
     return count >= _LEAST_TO_JUDGE and even < 0.3 * count
@@ -299,15 +300,14 @@ def _survey_rows(
                 neighbours += value[i] - value[i - 1] == step
             if count > 4 and neighbours == 1:  # Squares of counts, say, keep to no one step.
                 step = 0.0
-        heaviest, kept = 0, 0
+        heaviest, kept, most, least_atom = 0, 0, mass[0], _LEAST_ATOM_SHARE * n
         for i in range(count if count < n else 0):
-            if mass[i] > mass[heaviest]:
-                heaviest = i
-            if (
-                mass[i] >= _LEAST_ATOM_SHARE * n
-                and step == 0
-                and _is_atom(value, mass, variance, i, count, n)
-            ):
+            own = mass[uint64(i)]
+            if own <= most and own < least_atom:
+                continue
+            if own > most:
+                heaviest, most = i, own
+            if own >= least_atom and step == 0 and _is_atom(value, mass, variance, i, count, n):
                 # When the list is full, its last place goes to the heaviest so far.
                 if kept < MOST_ATOMS or heaviest == i:
                     atoms[j, min(kept, MOST_ATOMS - 1)] = value[i]

@@ -118,7 +118,10 @@ def _score_rows(
                 for i in range(first, stop):
                     ties += values[i] == values[i + one]
                 while ties and first < stop:
-                    last = first
+                    if values[first] != values[first + one]:
+                        first += one
+                        continue
+                    last = first + one
                     while last + one < n and values[last + one] == values[first]:
                         last += one
                     score = table[(first + last) & one, (first + last) >> one]
