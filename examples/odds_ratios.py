@@ -39,7 +39,7 @@ moderates = cr.table(
     ci_kind="eti",
     labels={f"p[4, {level}]": level for level in voters["education"].unique()},
     headers={"parameter": "Education", "median": "Probability"},
-    caption="Marginal means of a vote for Dole, at a conservatism of 4 and the mean age.",
+    caption="Votes for Dole at a conservatism of 4, averaged over the voters' ages.",
 )
 moderates.save("means.docx")
 Path("table.tex").write_text(odds.to_latex() + moderates.to_latex(), "utf-8")
