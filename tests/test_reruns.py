@@ -30,7 +30,7 @@ def test_tails_and_counts_are_those_of_the_written_out_resamples(rng, rho, lengt
     assert seen == 5
 
 
-@pytest.mark.parametrize("n", [4, 6, 10, 258, 1030])
+@pytest.mark.parametrize("n", [2, 4, 6, 10, 258, 1030])
 def test_scores_are_those_of_scipys_ranks(rng, n):
     normal = rng.normal(size=n)
     for row in (
@@ -45,6 +45,8 @@ def test_scores_are_those_of_scipys_ranks(rng, n):
         true = special.ndtri((stats.rankdata([row, distances], axis=1) - 0.375) / (n + 0.25))
         scores, r_hats = normal_scores(*sort_rows(row[None]), 2)
         assert_allclose(scores[0], true[0], atol=1e-12)
+        if n == 2:  # Chains of one draw have no R-hat.
+            continue
         halves = true.reshape(2, 2, -1)
         within = halves.var(axis=2, ddof=1).mean(axis=1)
         if (within > 1e-20).all():
