@@ -81,12 +81,14 @@ class RowDigits:
 
     def around(self, centre: float, limits: Sequence[float]) -> list[str]:
         """The centre and its distance to each limit, in digits whose sum shows the limit's side."""
-        steps = [limit - centre for limit in limits]
-        for extra in (0, 1, 2, 0):  # A limit that all but touches a mark is left at it.
-            texts = [self.number(value, extra) for value in (centre, *steps)]
+        values = [centre, *(limit - centre for limit in limits)]
+        for extra in range(3):
+            texts = [self.number(value, extra) for value in values]
             sums = (float(decimal.Decimal(texts[0]) + decimal.Decimal(t)) for t in texts[1:])
             if all(map(self._on_its_side, sums, limits)):
                 break
+        else:  # A limit that all but touches a mark is left at it.
+            texts = [self.number(value) for value in values]
         return [texts[0], *(text.removeprefix("-") for text in texts[1:])]
 
     def interval(self, limits: Sequence[float]) -> str:

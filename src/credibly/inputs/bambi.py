@@ -31,9 +31,13 @@ def made_by_bambi(trace: Trace) -> bool:
     return any(getattr(own, "attrs", {}).get("modeling_interface") == "bambi" for own in groups)
 
 
+def is_group_sd(name: str) -> bool:
+    return "|" in name and name.endswith("_sigma")
+
+
 def is_sd(name: str) -> bool:
     """Whether Bambi names a standard deviation so: the residuals', or a group-level effect's."""
-    return name == "sigma" or ("|" in name and name.endswith("_sigma"))
+    return name == "sigma" or is_group_sd(name)
 
 
 def without_fitted_means(trace: Trace) -> list[str] | None:

@@ -23,7 +23,7 @@ class _Watcher(event.Listener):
         if not self.announced:
             self.announced = True
             print("credibly: compiling some kernels on their first use.", file=sys.stderr)
-        if gc.isenabled():  # Its passes over all that is imported take a tenth of the time.
+        if gc.isenabled():  # Compiling sets off its passes over all that is imported.
             gc.disable()
             self.paused_for = event.data
 

@@ -17,7 +17,7 @@ MOST_ATOMS = 4
 _CELLS = 192
 # Half the width of a density bound, in standard errors; Poisson counts have 1/2 on the root scale.
 _REACH = 3.5 / 2
-_LEAST_ATOM_SHARE = 0.01
+LEAST_ATOM_SHARE = 0.01
 # So many different values show whether they are evenly spaced, and how their weights scatter.
 _LEAST_TO_JUDGE = 20
 
@@ -117,7 +117,7 @@ def _is_atom(
 ) -> bool:
     """Whether a value is far commoner than the rest, and no place where a chain stuck."""
     value, mass, variance = values[i], masses[i], variances[i]
-    if mass < max(_LEAST_ATOM_SHARE * n, 5):
+    if mass < max(LEAST_ATOM_SHARE * n, 5):
         return False
     left = masses[i - 1] if i else np.inf
     right = masses[i + 1] if i + 1 < count else np.inf
@@ -300,7 +300,7 @@ def _survey_rows(
                 neighbours += value[i] - value[i - 1] == step
             if count > 4 and neighbours == 1:  # Squares of counts, say, keep to no one step.
                 step = 0.0
-        heaviest, kept, most, least_atom = 0, 0, mass[0], _LEAST_ATOM_SHARE * n
+        heaviest, kept, most, least_atom = 0, 0, mass[0], LEAST_ATOM_SHARE * n
         for i in range(count if count < n else 0):
             own = mass[uint64(i)]
             if own <= most and own < least_atom:

@@ -80,8 +80,11 @@ class Bands:
     def _dodged(self, at: np.ndarray, codes: np.ndarray) -> np.ndarray:
         if self.ruler.categories is None or self.form == "bars":
             return at
-        count = len(self.labels)
-        return at + np.where(codes < 0, 0, 0.8 * (codes - (count - 1) / 2) / count)
+        return self._side_by_side(at, codes, 0.8 / len(self.labels))
+
+    def _side_by_side(self, at: np.ndarray, codes: np.ndarray, step: float) -> np.ndarray:
+        """The groups stand `step` apart, centred on `at`. What has no group stays there."""
+        return at + np.where(codes < 0, 0, step * (codes - (len(self.labels) - 1) / 2))
 
     def _places(self) -> tuple[np.ndarray, float]:
         """Of each row; and half the width of a bar."""
@@ -163,7 +166,7 @@ class Bands:
         if len(places) < 2 or distinct.duplicated(["at", "y"]).mean() < _HIDDEN:
             return at
         step = min(np.diff(places).min() * 0.6 / count, np.ptp(places) / 60)
-        return at + np.where(codes < 0, 0, step * (codes - (count - 1) / 2))
+        return self._side_by_side(at, codes, step)
 
     def add_observations(self, role: str, seen: Observations) -> None:
         """Each goes to the panel and the group that its labels name."""

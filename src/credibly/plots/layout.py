@@ -47,6 +47,12 @@ class Sheet:
     key_columns: int
     key_height: float
 
+    def shares(self, place: Place) -> tuple[np.ndarray, np.ndarray]:
+        """A frame's left and right, and its bottom and top, as shares of the figure."""
+        left, top = place.corner
+        across = np.array([left, left + place.width]) / self.width
+        return across, 1 - np.array([top + place.height, top]) / self.height
+
 
 def lay_out(
     panels: Sequence[Panel], columns: int, keys: Sequence[Key], size: Sequence[float] | None

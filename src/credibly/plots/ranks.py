@@ -134,12 +134,11 @@ def _shares(selection: Selection, edges: np.ndarray, chains: int) -> Columns:
             at = np.full(marginal.size, edge)
             return marginal.masses(at, at) @ [1, 0.5, 0]
 
-        bars, half = (
-            np.diff(np.stack(list(map(below, edges)), axis=1)),
-            np.full(marginal.size, 1.25),
-        )
+        bars = np.diff(np.stack(list(map(below, edges)), axis=1))
         # A share of first place lies between ranks 1 and 2.
-        return {"bars": bars, "first": below(1.25), "tied": marginal.masses(half, half + 0.5)[:, 1]}
+        past_first = np.full(marginal.size, 1.25)
+        tied = marginal.masses(past_first, past_first + 0.5)[:, 1]
+        return {"bars": bars, "first": below(1.25), "tied": tied}
 
     shares = {name: np.asarray(v) for name, v in map_rows(selection, statistic, quiet=True).items()}
     order = [s.start + np.arange(s.size).reshape(chains, -1).T.ravel() for s in selection]

@@ -14,6 +14,7 @@ from ..inputs.run import Run
 from ..inputs.select import select
 from ..inputs.source import Selection
 from ..inputs.types import Data, Extra, Kind, Levels, PerRow, Rope
+from ..kernels.modes import LEAST_ATOM_SHARE
 from ..marginals.base import Marginal
 from ..marginals.kinds import KINDS
 from ..measures.base import Asked, Call
@@ -28,8 +29,6 @@ from ..results.rows import as_rows
 
 # No measure can have these names.
 _SIDES, _SHAPE = " sides", " shape"
-#: As for any other point mass.
-_LEAST_INFINITE_SHARE = 0.01
 
 
 @takes_options
@@ -153,7 +152,7 @@ def _shape_notes(asked: Asked, mean: np.ndarray) -> np.ndarray:
     if asked.marginal.draws < np.inf and not np.isfinite(mean).all():
         largest = np.full(len(mean), np.finfo(float).max)
         infinite = asked.marginal.masses(-largest, largest)[:, ::2].max(axis=1)
-        heaped |= (infinite >= _LEAST_INFINITE_SHARE) & ~asked.marginal.constant
+        heaped |= (infinite >= LEAST_ATOM_SHARE) & ~asked.marginal.constant
     return (
         BIT["constant"] * asked.marginal.constant
         + BIT["multimodal"] * shape.multimodal

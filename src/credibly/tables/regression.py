@@ -202,10 +202,10 @@ def _summary(
     options = options | {"var_names": list(roles)}
     # An exponentiated intercept is an odds or a rate, and no ratio.
     ratios = [name for name in coefficients if roles[name].name != "Intercept"]
-    for keyword in ("rope", "null", "threshold"):
-        judged = ratios if exponentiate and keyword == "rope" else []
-        if coefficients and not isinstance(options.get(keyword), Mapping | None):
-            options[keyword] = dict.fromkeys(judged or coefficients, options[keyword])
+    judged = ratios if exponentiate and ratios else coefficients
+    for keyword, names in (("rope", judged), ("null", coefficients), ("threshold", coefficients)):
+        if names and not isinstance(options.get(keyword), Mapping | None):
+            options[keyword] = dict.fromkeys(names, options[keyword])
     if exponentiate:
         if options.get("transform") is not None:
             raise ValueError("Give `exponentiate` or `transform`, not both.")

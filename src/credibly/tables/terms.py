@@ -73,7 +73,7 @@ def roles_by_name(posterior: xr.Dataset) -> Iterator[tuple[str, Role]]:
         draws = posterior.variables[name]
         if any(d == bambi.OBSERVATION or str(d).endswith("__factor_dim") for d in draws.dims):
             continue
-        if name.endswith("_sigma") and "|" in name:
+        if bambi.is_group_sd(name):
             yield name, Role(SPREADS, _spread(name.removesuffix("_sigma")), positive=True)
         elif name.endswith(("_sigma", "_ell")) or "|" in name:
             yield name, Role(OTHERS)

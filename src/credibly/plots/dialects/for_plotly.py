@@ -107,9 +107,7 @@ class Plotly(Dialect):
         paper = self.color(PAPER)
         for place, target in zip(sheet.places, targets, strict=True):
             x, y = (axis.plotly_name for axis in target.get_subplot())
-            left, top = place.corner
-            across = np.array([left, left + place.width]) / sheet.width
-            up = 1 - np.array([top + place.height, top]) / sheet.height
+            across, up = sheet.shares(place)
             self._layout[x]["domain"], self._layout[y]["domain"] = across.clip(0, 1), up.clip(0, 1)
             if place.panel.bare:
                 # A template's ground would otherwise box the columns of text.

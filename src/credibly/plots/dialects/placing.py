@@ -9,16 +9,14 @@ from ..layout import Sheet
 
 
 class PlacedFigure(Figure):
-    """The sheet has made room for our own text. A layout engine would double the time to save."""
+    """The sheet has made room for our own text. A layout engine would measure it all again."""
 
     _placed = False
 
     def place(self, sheet: Sheet, targets: list[Any], ems_per_inch: float) -> None:
         for place, target in zip(sheet.places, targets, strict=True):
-            left, top = place.corner
-            across = left / sheet.width, place.width / sheet.width
-            up = 1 - (top + place.height) / sheet.height, place.height / sheet.height
-            target.set_position((across[0], up[0], across[1], up[1]))
+            (left, right), (bottom, top) = sheet.shares(place)
+            target.set_position((left, bottom, right - left, top - bottom))
             target.set_in_layout(True)
         self._making_room = ConstrainedLayoutEngine(
             w_pad=0.65 / ems_per_inch, h_pad=0.5 / ems_per_inch, wspace=0, hspace=0
