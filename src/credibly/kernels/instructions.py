@@ -1,4 +1,4 @@
-"""Single instructions that Numba lacks, or is slow to compile."""
+"""Instructions that Numba lacks, or is slow to compile."""
 
 from typing import Any
 
@@ -6,6 +6,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+
+MERGED_AT_ONCE = 64
 
 
 def _recast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -15,11 +17,6 @@ def _recast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 @intrinsic
 def bits_of(typing_context: Any, value: Any) -> Any:
     return types.int64(types.float64), _recast
-
-
-@intrinsic
-def float_of(typing_context: Any, bits: Any) -> Any:
-    return types.float64(types.int64), _recast
 
 
 @intrinsic
@@ -36,11 +33,40 @@ def prefetch(typing_context: Any, address: Any) -> Any:
 
 
 @intrinsic
-def opaque(typing_context: Any, value: Any) -> Any:
-    """The same integer. The compiler cannot see that it is 0 or 1, and so makes no branch of it."""
+def count_bits(typing_context: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@intrinsic
+def merge_step(typing_context: Any, runs: Any, left: Any, right: Any, merged: Any, at: Any) -> Any:
+    """Write the `MERGED_AT_ONCE` least of two sorted runs of unsigned integers, in order.
+
+    So many must follow each of the three places. Returns how many came from the left. It is
+    Batcher's bitonic merge, which has no branch and takes the widest vectors that there are.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = arguments[0].type
-        return builder.asm(ir.FunctionType(kind, [kind]), "", "=r,0", arguments, side_effect=False)
+        lanes = range(width := MERGED_AT_ONCE)
+        kind = ir.VectorType(context.get_value_type(runs.dtype), width)
 
-    return value(value), generate
+        def place(array: int, index: int) -> Any:
+            data = context.make_array(signature.args[array])(context, builder, arguments[array]).data
+            return builder.bitcast(builder.gep(data, [arguments[index]]), kind.as_pointer())
+
+        def shuffled(first: Any, second: Any, places: list[int]) -> Any:
+            mask = ir.Constant(ir.VectorType(cgutils.int32_t, width), places)
+            return builder.shuffle_vector(first, second, mask)
+
+        rising, other = (builder.load(place(0, index), align=1) for index in (1, 2))
+        falling = shuffled(other, other, list(reversed(lanes)))
+        from_left = builder.icmp_unsigned("<", rising, falling)
+        least = builder.select(from_left, rising, falling)
+        for gap in (width >> stage for stage in range(1, width.bit_length())):
+            other = shuffled(least, least, [i ^ gap for i in lanes])
+            less = builder.icmp_unsigned("<", least, other)
+            low, high = builder.select(less, least, other), builder.select(less, other, least)
+            least = shuffled(low, high, [i + width * bool(i & gap) for i in lanes])
+        builder.store(least, place(3, 4), align=1)
+        return builder.ctpop(builder.bitcast(from_left, ir.IntType(width)))
+
+    return types.uint64(runs, types.uint64, types.uint64, merged, types.uint64), generate

@@ -4,9 +4,10 @@ Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021), Bayesian Analysis 16, 6
 """
 
 import numpy as np
-from numba import uint32, uint64
+from numba import int64, uint64
 
 from .compiler import kernel
+from .instructions import count_bits
 
 # Geyer's sum mostly stops after a few lags. Past this many, an FFT is cheaper.
 _DIRECT_LAGS = 512
@@ -30,8 +31,8 @@ def size_of_lowest(order: np.ndarray, chains: int, counts: np.ndarray) -> np.nda
     """The ESS of the event that a draw is among the lowest so many: `counts` has k for each row."""
     (m, n), flat = order.shape, counts.astype(np.int64).ravel()
     products, between = np.empty((len(flat), _DIRECT_LAGS)), np.empty(len(flat))
-    scratch = np.zeros(2 * n + 3 * chains, np.uint8), np.empty(n, np.uint32), np.empty(chains)
-    _lagged_pairs(order, flat, *scratch, products, between)
+    words = np.empty((2, (n + _DIRECT_LAGS) // 64 + 2), np.uint64)
+    _lagged_pairs(order, flat, words[0], words[1, : n // 64 + 1], np.empty(chains), products, between)
     ess = _sizes(products, n // chains, chains, between)
     for j in np.flatnonzero(ess == _UNFINISHED):
         ess[j] = _by_fft(np.bincount(order[j * m // len(flat), : flat[j]], minlength=n), chains)
@@ -139,46 +140,53 @@ def _lagged_products(
                 break
 
 
+@kernel(inner=True)
+def _bit(words: np.ndarray, place: int) -> int:
+    return int64(words[uint64(place >> 6)] >> uint64(place & 63)) & 1
+
+
 @kernel()
 def _lagged_pairs(
     order: np.ndarray,
     counts: np.ndarray,
     marked: np.ndarray,
-    places: np.ndarray,
+    leading: np.ndarray,
     means: np.ndarray,
     products: np.ndarray,
     between: np.ndarray,
 ) -> None:
-    """The same for an event, from the few draws at which it happens, or fails to."""
-    n, chains = order.shape[1], len(means)
-    length, step = n // chains, uint64(chains)
+    """The same for an event, with a bit for each draw at which it happens, or fails to."""
+    n, chains, one = order.shape[1], len(means), uint64(1)
+    length = n // chains
     for j in range(len(counts)):
-        row, count = j * len(order) // len(counts), counts[j]
+        row, count = order[j * len(order) // len(counts)], counts[j]
         start, count = (0, count) if 2 * count < n else (count, n - count)
+        for word in range(len(marked)):
+            marked[word] = 0
+        for k in range(uint64(start), uint64(start + count)):
+            marked[row[k] >> uint64(6)] |= one << (row[k] & uint64(63))
+        squares = spread = at_ends = 0.0
+        word = whole = so_far = 0
         for c in range(chains):
-            means[c] = 0
-        for k in range(count):
-            position = order[row, start + k]
-            c = uint32(position // uint32(length))
-            places[k] = place = (position - c * length) * chains + c
-            marked[place] = 1
-            means[c] += 1
-        squares = spread = 0.0
-        for c in range(chains):
-            means[c] /= length
+            stop = (c + 1) * length
+            while word < stop >> 6:
+                word, whole = word + 1, whole + int64(count_bits(marked[word]))
+            up_to = whole + int64(count_bits(marked[word] & (one << uint64(stop & 63)) - one))
+            means[c], so_far = (up_to - so_far) / length, up_to
             squares, spread = squares + means[c] ** 2, spread + (means[c] - count / n) ** 2
-        between[j], at_ends = spread / (chains - 1), 0.0
+        between[j] = spread / (chains - 1)
+        for word in range(len(leading)):
+            leading[word] = marked[word]
         for lag in range(_DIRECT_LAGS):
-            pairs, shift = 0, uint64(lag) * step
-            for k in range(count):
-                pairs += marked[places[k] + shift]
-            products[j, lag] = pairs - (length + lag) * squares + at_ends
+            pairs, far, shift = uint64(0), uint64(lag >> 6), uint64(lag & 63)
+            for i in range(uint64(len(leading))):
+                later = marked[i + far] >> shift | marked[i + far + one] << one << (~shift & uint64(63))
+                pairs += count_bits(leading[i] & later)
+            products[j, lag] = int64(pairs) - (length + lag) * squares + at_ends
             if lag & 3 == 3 and not _goes_on(products[j], lag - 3, n, chains, between[j]):
                 break
-            # Centring takes out less for events that have no partner within the chain.
+            # The draws at a chain's end have no more partners, and centring takes out less.
             for c in range(chains if lag < length else 0):
-                at_ends += means[c] * (
-                    marked[lag * chains + c] + marked[n - (lag + 1) * chains + c]
-                )
-        for k in range(count):
-            marked[places[k]] = 0
+                last = (c + 1) * length - lag - 1
+                at_ends += means[c] * (_bit(marked, c * length + lag) + _bit(marked, last))
+                leading[uint64(last >> 6)] &= ~(one << uint64(last & 63))

@@ -7,7 +7,7 @@ from numba import uint64
 from scipy.special import ndtri
 
 from .compiler import kernel
-from .instructions import bits_of, float_of, opaque
+from .instructions import MERGED_AT_ONCE, bits_of, merge_step
 
 #: Ties are looked for in stretches of so many draws, most of which have none.
 _STRETCH = 256
@@ -22,7 +22,8 @@ def normal_scores(
     """
     m, n = values.shape
     scores, r_hats = np.empty_like(values), np.empty((m, 2))
-    scratch = np.empty(n), np.empty(n, np.int64), np.empty(n), np.empty(n, np.uint32)
+    sides, merged = np.full((2, n + 2 * MERGED_AT_ONCE), 2**64 - 1, np.uint64)
+    scratch = np.empty(n), sides, merged, merged.view(float)[:n], np.empty(n, np.uint32)
     _score_rows(values, order, _score_table(n), chains, scores, r_hats, *scratch)
     return scores, r_hats
 
@@ -35,37 +36,28 @@ def _score_table(n: int) -> np.ndarray:
 
 @kernel(inner=True)
 def _fold(
-    values: np.ndarray,
-    order: np.ndarray,
-    untied: np.ndarray,
-    scores: np.ndarray,
-    distances: np.ndarray,
-    merged: np.ndarray,
-    origins: np.ndarray,
+    values: np.ndarray, order: np.ndarray, sides: np.ndarray, merged: np.ndarray, origins: np.ndarray
 ) -> None:
-    """Merge the two sides by their distance from the median, and score them as if none were tied.
-
-    Each step of a merge waits for the last, so two run at once: from the centre, and from the ends.
-    """
-    one, sign, n = uint64(1), uint64(63), uint64(len(values))
-    half = n >> one
-    median = values[half - one] / 2 + values[half] / 2
-    for i in range(n):
-        # The bits of positive floats are in the same order.
-        distances[i] = 0 if values[i] == median else bits_of(abs(values[i] - median))
-    near, far = half - one, uint64(0)  # Each merge's place on the left tells that on the right.
+    """Merge the two sides by their distance from the median. `sides` comes filled with ones."""
+    one, n = uint64(1), uint64(len(values))
+    half, second = n >> one, uint64(len(sides)) >> one
+    below, above = values[half - one], values[half]
+    median = below if below == above else below / 2 + above / 2
     for i in range(half):
-        left = opaque(uint64(distances[near] - distances[near + i + one]) >> sign)
-        taken = near + ((i + one) & (left - one))
-        merged[i], origins[i] = float_of(distances[taken]), order[taken]
-        scores[origins[i]] = untied[i]
-        near -= left
-        k = n - one - i
-        left = opaque(one - (uint64(distances[far] - distances[far + k]) >> sign))
-        taken = far + (k & (left - one))
-        merged[k], origins[k] = float_of(distances[taken]), order[taken]
-        scores[origins[k]] = untied[k]
-        far += left
+        # The bits of positive floats are in the same order, and leave one over to tell the side.
+        below, above = values[half - one - i], values[half + i]
+        sides[i] = bits_of(median - below) << 1 if below != median else 0
+        sides[second + i] = bits_of(above - median) << 1 | 1 if above != median else 1
+    lefts = uint64(0)
+    for i in range(0, n, MERGED_AT_ONCE):
+        lefts += merge_step(sides, lefts, second + uint64(i) - lefts, merged, i)
+    left = half - one  # The place on the left tells that on the right.
+    for i in range(n):
+        is_right = merged[i] & one
+        origins[i] = order[left + ((i + one) & -is_right)]
+        left += is_right - one
+    for i in range(n):
+        merged[i] >>= one
 
 
 @kernel(sums=True, inner=True)
@@ -95,8 +87,9 @@ def _score_rows(
     all_scores: np.ndarray,
     r_hats: np.ndarray,
     scores: np.ndarray,
-    distances: np.ndarray,
+    sides: np.ndarray,
     merged: np.ndarray,
+    distances: np.ndarray,
     origins: np.ndarray,
 ) -> None:
     """Scores are scattered over one row, which stays in the cache, and then copied out."""
@@ -107,11 +100,10 @@ def _score_rows(
             if folded:
                 for i in range(n):
                     all_scores[j, i] = scores[i]
-                _fold(values, order, untied, scores, distances, merged, origins)
-                values, order = merged, origins
-            else:
-                for i in range(n):
-                    scores[order[i]] = untied[i]
+                _fold(values, order, sides, merged, origins)
+                values, order = distances, origins
+            for i in range(n):
+                scores[order[i]] = untied[i]
             first = uint64(0)
             while first + one < n:
                 stop, ties = first + uint64(_STRETCH) if first + _STRETCH < n else n - one, 0

@@ -149,16 +149,8 @@ class Draws(Sample):
 
     def _tail_size(self) -> np.ndarray:
         values, order = self._split.ordered
-        cuts, halves, n = self.quantile((0.05, 0.95)), self._halves[0], values.shape[1]
-        counts = places_in(values, cuts)[1]
-        # Ties can make a tail so common that all the draws are quicker to go through.
-        common = np.nonzero(np.minimum(counts, n - counts) > n / 6)
-        counts[common] = 0
-        sizes = mixing.size_of_lowest(order, halves, counts)
-        if len(common[0]):
-            events = self._split.rows[common[0]] <= cuts[common][:, None]
-            sizes[common] = mixing.effective_size(events.astype(float), halves)
-        return sizes.min(axis=1)
+        counts = places_in(values, self.quantile((0.05, 0.95)))[1]
+        return mixing.size_of_lowest(order, self._halves[0], counts).min(axis=1)
 
     def diagnostics(self) -> Diagnostics:
         halves = self._halves[0]
