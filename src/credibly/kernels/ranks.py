@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 from scipy.special import ndtri
 
 from .compiler import kernel
@@ -23,8 +23,9 @@ def normal_scores(
     m, n = values.shape
     scores, r_hats = np.empty_like(values), np.empty((m, 2))
     sides, merged = np.full((2, n + 2 * MERGED_AT_ONCE), 2**64 - 1, np.uint64)
-    scratch = np.empty(n), sides, merged, merged.view(float)[:n], np.empty(n, np.uint32)
-    _score_rows(values, order, _score_table(n), chains, scores, r_hats, *scratch)
+    scratch = np.empty(n), sides, merged, np.empty(n, np.uint32)
+    bits = values.view(np.uint64)
+    _score_rows(values, bits, order, _score_table(n), chains, scores, r_hats, *scratch)
     return scores, r_hats
 
 
@@ -35,29 +36,46 @@ def _score_table(n: int) -> np.ndarray:
 
 
 @kernel(inner=True)
-def _fold(
-    values: np.ndarray, order: np.ndarray, sides: np.ndarray, merged: np.ndarray, origins: np.ndarray
-) -> None:
-    """Merge the two sides by their distance from the median. `sides` comes filled with ones."""
+def _fold(values: np.ndarray, sides: np.ndarray, merged: np.ndarray) -> None:
+    """Merge the distances from the median, each followed by a bit that is set on the right.
+
+    The bits of positive floats are in the same order. Each half of `sides` ends in greater ones.
+    """
     one, n = uint64(1), uint64(len(values))
     half, second = n >> one, uint64(len(sides)) >> one
     below, above = values[half - one], values[half]
     median = below if below == above else below / 2 + above / 2
     for i in range(half):
-        # The bits of positive floats are in the same order, and leave one over to tell the side.
         below, above = values[half - one - i], values[half + i]
         sides[i] = bits_of(median - below) << 1 if below != median else 0
         sides[second + i] = bits_of(above - median) << 1 | 1 if above != median else 1
     lefts = uint64(0)
     for i in range(0, n, MERGED_AT_ONCE):
         lefts += merge_step(sides, lefts, second + uint64(i) - lefts, merged, i)
-    left = half - one  # The place on the left tells that on the right.
-    for i in range(n):
-        is_right = merged[i] & one
-        origins[i] = order[left + ((i + one) & -is_right)]
-        left += is_right - one
-    for i in range(n):
-        merged[i] >>= one
+
+
+@kernel(inner=True)
+def _share_ranks(
+    bits: np.ndarray, slack: int, order: np.ndarray, table: np.ndarray, scores: np.ndarray
+) -> None:
+    """Score again the sorted draws that are tied: their `bits` differ only within the `slack`."""
+    one, n, first = uint64(1), uint64(len(order)), uint64(0)
+    while first + one < n:
+        stop, ties = first + uint64(_STRETCH) if first + _STRETCH < n else n - one, 0
+        for i in range(first, stop):
+            ties += bits[i] ^ bits[i + one] <= slack
+        while ties and first < stop:
+            if bits[first] ^ bits[first + one] > slack:
+                first += one
+                continue
+            last = first + one
+            while last + one < n and bits[last + one] ^ bits[first] <= slack:
+                last += one
+            score = table[(first + last) & one, (first + last) >> one]
+            for i in range(first, last + one):
+                scores[order[i]] = score
+            first, ties = last + one, ties - int64(last - first)
+        first = first if first > stop else stop
 
 
 @kernel(sums=True, inner=True)
@@ -80,45 +98,30 @@ def _r_hat(scores: np.ndarray, chains: int) -> float:
 
 @kernel()
 def _score_rows(
-    all_values: np.ndarray,
-    all_orders: np.ndarray,
+    values: np.ndarray,
+    bits: np.ndarray,
+    orders: np.ndarray,
     table: np.ndarray,
     chains: int,
     all_scores: np.ndarray,
     r_hats: np.ndarray,
-    scores: np.ndarray,
+    folded: np.ndarray,
     sides: np.ndarray,
     merged: np.ndarray,
-    distances: np.ndarray,
     origins: np.ndarray,
 ) -> None:
-    """Scores are scattered over one row, which stays in the cache, and then copied out."""
-    one, n, untied = uint64(1), uint64(all_values.shape[1]), table[0]
-    for j in range(len(all_values)):
-        values, order = all_values[j], all_orders[j]
-        for folded in range(2):
-            if folded:
-                for i in range(n):
-                    all_scores[j, i] = scores[i]
-                _fold(values, order, sides, merged, origins)
-                values, order = distances, origins
-            for i in range(n):
-                scores[order[i]] = untied[i]
-            first = uint64(0)
-            while first + one < n:
-                stop, ties = first + uint64(_STRETCH) if first + _STRETCH < n else n - one, 0
-                for i in range(first, stop):
-                    ties += values[i] == values[i + one]
-                while ties and first < stop:
-                    if values[first] != values[first + one]:
-                        first += one
-                        continue
-                    last = first + one
-                    while last + one < n and values[last + one] == values[first]:
-                        last += one
-                    score = table[(first + last) & one, (first + last) >> one]
-                    for i in range(first, last + one):
-                        scores[order[i]] = score
-                    first = last + one
-                first = first if first > stop else stop
-            r_hats[j, folded] = _r_hat(scores, chains)
+    one, n, untied = uint64(1), uint64(values.shape[1]), table[0]
+    for j in range(len(values)):
+        order, scores = orders[j], all_scores[j]
+        for i in range(n):
+            scores[order[i]] = untied[i]
+        _share_ranks(bits[j], uint64(0), order, table, scores)
+        r_hats[j, 0] = _r_hat(scores, chains)
+        _fold(values[j], sides, merged)
+        left = (n >> one) - one  # The place on the left tells that on the right.
+        for i in range(n):
+            is_right = merged[i] & one
+            origins[i] = position = order[left + ((i + one) & -is_right)]
+            folded[position], left = untied[i], left + is_right - one
+        _share_ranks(merged, one, origins, table, folded)
+        r_hats[j, 1] = _r_hat(folded, chains)
