@@ -10,9 +10,13 @@ from .compiler import kernel
 from .instructions import count_bits
 
 # Geyer's sum mostly stops after a few lags. Past this many, an FFT is cheaper.
-_DIRECT_LAGS = 512
-_LAGS_A_PASS = 4
+_DIRECT_LAGS = 516
+_LAGS_A_PASS = 12
+#: So many zeros around each chain let every loop over it run in whole vectors.
+_GAP = 32
 _UNFINISHED = -1.0
+
+_Four = tuple[float, float, float, float]
 
 
 def effective_size(rows: np.ndarray, chains: int, unit: np.ndarray | None = None) -> np.ndarray:
@@ -20,7 +24,8 @@ def effective_size(rows: np.ndarray, chains: int, unit: np.ndarray | None = None
     m, n = rows.shape
     scale = np.ones(m) if unit is None else 1 / unit
     products, between = np.empty((m, _DIRECT_LAGS)), np.empty(m)
-    _lagged_products(rows, chains, scale, _aligned_zeros(n + 3 * chains), products, between)
+    centred = np.zeros((chains, n // chains + _GAP))
+    _lagged_products(rows, scale, centred, products, between)
     ess = _sizes(products, n // chains, chains, between)
     for j in np.flatnonzero(ess == _UNFINISHED):
         ess[j] = _by_fft((rows[j] - rows[j, 0]) * scale[j], chains)
@@ -37,13 +42,6 @@ def size_of_lowest(order: np.ndarray, chains: int, counts: np.ndarray) -> np.nda
     for j in np.flatnonzero(ess == _UNFINISHED):
         ess[j] = _by_fft(np.bincount(order[j * m // len(flat), : flat[j]], minlength=n), chains)
     return ess.reshape(counts.shape)
-
-
-def _aligned_zeros(size: int) -> np.ndarray:
-    """Vector loads that straddle two cache lines run at half speed."""
-    spare = np.zeros(size + 8)
-    start = -spare.__array_interface__["data"][0] % 64 // 8
-    return spare[start : start + size]
 
 
 def _by_fft(row: np.ndarray, chains: int) -> float:
@@ -68,14 +66,12 @@ def _correlation(product: float, squares: float, n: int, chains: int, between: f
 
 
 @kernel(inner=True)
-def _goes_on(products: np.ndarray, lag: int, n: int, chains: int, between: float) -> bool:
-    """Whether Geyer's sum can need more than the four lags from `lag` on."""
-    first, second = products[lag] + products[lag + 1], products[lag + 2] + products[lag + 3]
+def _goes_on(products: np.ndarray, lags: int, n: int, chains: int, between: float) -> bool:
+    """Whether Geyer's sum can need more than so many lags, by the last two."""
     # A pair of correlations has the sign of the correlation of its mean product.
-    least = first if first < second and lag else second
-    return (
-        lag + 6 < n // chains and _correlation(least / 2, products[0], n, chains, between) > -1e-9
-    )
+    mean = (products[lags - 2] + products[lags - 1]) / 2
+    positive = lags == 2 or _correlation(mean, products[0], n, chains, between) > -1e-9
+    return lags + 2 < n // chains and positive
 
 
 @kernel()
@@ -102,41 +98,50 @@ def _geyer(
             total += ceiling
 
 
+@kernel(sums=True, inner=True)
+def _added(sums: _Four, earlier: _Four, later: float) -> _Four:
+    return (
+        sums[0] + earlier[0] * later,
+        sums[1] + earlier[1] * later,
+        sums[2] + earlier[2] * later,
+        sums[3] + earlier[3] * later,
+    )
+
+
 @kernel(sums=True)
 def _lagged_products(
-    rows: np.ndarray,
-    chains: int,
-    scale: np.ndarray,
-    centred: np.ndarray,
-    products: np.ndarray,
-    between: np.ndarray,
+    rows: np.ndarray, scale: np.ndarray, centred: np.ndarray, products: np.ndarray, between: np.ndarray
 ) -> None:
-    """The chains are centred and interleaved, so that a lag is one dot product."""
-    n = rows.shape[1]
-    length, step = uint64(n // chains), uint64(chains)
+    """Four neighbouring draws times three later ones give twelve lags for seven loads."""
+    n, chains = rows.shape[1], len(centred)
+    length = uint64(n // chains)
+    one, two, three, four = uint64(1), uint64(2), uint64(3), uint64(4)
     for j in range(len(rows)):
         origin, factor, average, spread = rows[j, 0], scale[j], 0.0, 0.0
-        for c in range(step):
+        for c in range(uint64(chains)):
             total = 0.0
             for i in range(length):
                 total += (rows[j, c * length + i] - origin) * factor
             mean = total / length
             for i in range(length):
-                centred[i * step + c] = (rows[j, c * length + i] - origin) * factor - mean
+                centred[c, i + three] = (rows[j, c * length + i] - origin) * factor - mean
             spread += (mean - average) ** 2 * c / (c + 1)
             average += (mean - average) / (c + 1)
         between[j] = spread / (chains - 1)
         for lag in range(0, _DIRECT_LAGS, _LAGS_A_PASS):
-            shift = uint64(lag * chains)
-            first = second = third = fourth = 0.0
-            for i in range(uint64(n) - shift):
-                first += centred[i] * centred[i + shift]
-                second += centred[i] * centred[i + shift + step]
-                third += centred[i] * centred[i + shift + step + step]
-                fourth += centred[i] * centred[i + shift + step + step + step]
-            products[j, lag], products[j, lag + 1] = first, second
-            products[j, lag + 2], products[j, lag + 3] = third, fourth
-            if not _goes_on(products[j], lag, n, chains, between[j]):
+            near = middle = far = (0.0, 0.0, 0.0, 0.0)
+            for c in range(chains):
+                for i in range(uint64(n // chains - lag + 15 & -16)):
+                    earlier = centred[c, i + three], centred[c, i + two], centred[c, i + one], centred[c, i]
+                    later = i + three + uint64(lag)
+                    near = _added(near, earlier, centred[c, later])
+                    middle = _added(middle, earlier, centred[c, later + four])
+                    far = _added(far, earlier, centred[c, later + four + four])
+            found, goes_on = near + middle + far, True
+            for k in range(_LAGS_A_PASS):
+                products[j, lag + k] = found[k]
+                goes_on &= not k & 1 or _goes_on(products[j], lag + k + 1, n, chains, between[j])
+            if not goes_on:
                 break
 
 
@@ -183,7 +188,7 @@ def _lagged_pairs(
                 later = marked[i + far] >> shift | marked[i + far + one] << one << (~shift & uint64(63))
                 pairs += count_bits(leading[i] & later)
             products[j, lag] = int64(pairs) - (length + lag) * squares + at_ends
-            if lag & 3 == 3 and not _goes_on(products[j], lag - 3, n, chains, between[j]):
+            if lag & 1 and not _goes_on(products[j], lag + 1, n, chains, between[j]):
                 break
             # The draws at a chain's end have no more partners, and centring takes out less.
             for c in range(chains if lag < length else 0):
