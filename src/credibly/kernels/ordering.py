@@ -9,10 +9,12 @@ import numpy as np
 from numba import uint64
 
 from .compiler import kernel
-from .instructions import bits_of
+from .instructions import MERGED_AT_ONCE, bits_of, merge_step
 
 #: Up to so many draws, 32 bits leave enough for the value.
 _SHORT_ROW = 8192
+#: NumPy sorts so many keys without a branch. Merging such runs beats its sort of a short row.
+_RUN = 512
 _PROBED = 64
 _LARGEST = 2**63 - 1
 
@@ -38,16 +40,19 @@ def _by_keys(rows: np.ndarray, short: bool) -> tuple[np.ndarray, np.ndarray, np.
     m, n = rows.shape
     values, order = np.empty_like(rows), np.empty(rows.shape, np.uint32)
     positions, failed = (1 << n.bit_length()) - 1, np.empty(m, bool)
+    runs = 1 << ((n - 1) // _RUN).bit_length() if short else 1
+    keys = np.empty((m, -(-n // runs) * runs), np.uint32 if short else np.uint64)
     if short:
         # Of the 16 doublings that the keys span, 3 lie past the farthest draw of a probe.
-        keys, centre, probe = order, rows[:, n // 2].copy(), rows[:, :: n // _PROBED + 1]
+        centre, probe = rows[:, n // 2].copy(), rows[:, :: n // _PROBED + 1]
         finest = np.abs(probe - centre[:, None]).max(axis=1) * 2**-13
         _pack(rows, centre, finest, 4, 32, positions, keys)
     else:
-        keys, centre = np.empty((m, n), np.uint64), np.clip(0, rows.min(axis=1), rows.max(axis=1))
+        centre = np.clip(0, rows.min(axis=1), rows.max(axis=1))
         _pack(rows, centre, np.zeros(m), 11, 64, positions, keys)
-    keys.sort(axis=1)
-    _unpack(rows, keys, positions, values, order, failed)
+    keys.reshape(m, runs, -1).sort()
+    scratch = np.empty((2, keys.shape[1] + runs * MERGED_AT_ONCE), keys.dtype)
+    _unpack(rows, keys, runs, positions, scratch, values, order, failed)
     return values, order, failed
 
 
@@ -72,20 +77,46 @@ def _pack(
             steps = steps << shift if steps <= _LARGEST >> shift else _LARGEST
             rounded = uint64(steps if offset > 0 else -steps) ^ sign
             keys[j, i] = (rounded >> spare) & uint64(~positions) | uint64(i)
+        for i in range(rows.shape[1], keys.shape[1]):
+            keys[j, i] = -1
+
+
+@kernel(inner=True)
+def _merge(keys: np.ndarray, runs: int, scratch: np.ndarray) -> int:
+    """Merge sorted runs in pairs, to and fro. Returns the row of `scratch` that holds the last."""
+    length, stride = uint64(len(keys) // runs), uint64(scratch.shape[1] // runs)
+    for run in range(uint64(runs)):
+        for i in range(length):
+            scratch[0, run * stride + i] = keys[run * length + i]
+    level = 0
+    while runs > 1:
+        source, target = scratch[level & 1], scratch[~level & 1]
+        for run in range(uint64(runs)):
+            for i in range(MERGED_AT_ONCE):
+                source[run * stride + length + uint64(i)] = -1  # Greater than any draw's key.
+        for run in range(uint64(runs >> 1)):
+            left = first = (run + run) * stride
+            for i in range(first, first + length + length, uint64(MERGED_AT_ONCE)):
+                left += merge_step(source, left, first + stride + i - left, target, i)
+        level, runs, length, stride = level + 1, runs >> 1, length + length, stride + stride
+    return level & 1
 
 
 @kernel()
 def _unpack(
     rows: np.ndarray,
     keys: np.ndarray,
+    runs: int,
     positions: int,
+    scratch: np.ndarray,
     values: np.ndarray,
     order: np.ndarray,
     failed: np.ndarray,
 ) -> None:
     one, n = uint64(1), uint64(rows.shape[1])
     for j in range(len(rows)):
-        row, own_keys, own_values, own_order = rows[j], keys[j], values[j], order[j]
+        row, own_values, own_order = rows[j], values[j], order[j]
+        own_keys = scratch[_merge(keys[j], runs, scratch)] if runs > 1 else keys[j]
         greatest, moves = -np.inf, uint64(0)
         for i in range(n):
             own_order[i] = position = own_keys[i] & uint64(positions)
