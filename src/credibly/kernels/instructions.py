@@ -19,17 +19,36 @@ def bits_of(typing_context: Any, value: Any) -> Any:
     return types.int64(types.float64), _recast
 
 
+def _prefetch(builder: Any, address: Any) -> None:
+    pointer, number = builder.inttoptr(address, cgutils.voidptr_t), cgutils.int32_t
+    kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
+    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
+    builder.call(function, [pointer, number(0), number(2), number(1)])
+
+
 @intrinsic
 def prefetch(typing_context: Any, address: Any) -> Any:
     """Ask the processor for a cache line that will be read soon. Any address is safe."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, number = builder.inttoptr(arguments[0], cgutils.voidptr_t), cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [pointer.type, number, number, number])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
-        builder.call(function, [pointer, number(0), number(2), number(1)])
+        _prefetch(builder, arguments[0])
 
     return types.void(types.int64), generate
+
+
+@intrinsic
+def prefetch_next(typing_context: Any, row: Any, start: Any, count: Any) -> Any:
+    """The same for a stretch of the row that follows `row` in its block."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array = context.make_array(row)(context, builder, arguments[0])
+        first = builder.gep(array.data, [builder.add(array.nitems, arguments[1])])
+        address, size = builder.ptrtoint(first, cgutils.intp_t), row.dtype.bitwidth // 8
+        stop = builder.add(address, builder.mul(arguments[2], cgutils.intp_t(size)))
+        with cgutils.for_range_slice(builder, address, stop, cgutils.intp_t(64)) as (line, _):
+            _prefetch(builder, line)
+
+    return types.void(row, types.int64, types.int64), generate
 
 
 @intrinsic

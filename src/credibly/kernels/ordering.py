@@ -9,7 +9,7 @@ import numpy as np
 from numba import uint64
 
 from .compiler import kernel
-from .instructions import MERGED_AT_ONCE, bits_of, merge_step
+from .instructions import MERGED_AT_ONCE, bits_of, merge_step, prefetch_next
 
 #: Up to so many draws, 32 bits leave enough for the value.
 _SHORT_ROW = 8192
@@ -38,7 +38,6 @@ def sort_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _by_keys(rows: np.ndarray, short: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Also the rows that failed, since their keys would have needed too many insertions."""
     m, n = rows.shape
-    values, order = np.empty_like(rows), np.empty(rows.shape, np.uint32)
     positions, failed = (1 << n.bit_length()) - 1, np.empty(m, bool)
     runs = 1 << ((n - 1) // _RUN).bit_length() if short else 1
     keys = np.empty((m, -(-n // runs) * runs), np.uint32 if short else np.uint64)
@@ -51,6 +50,8 @@ def _by_keys(rows: np.ndarray, short: bool) -> tuple[np.ndarray, np.ndarray, np.
         centre = np.clip(0, rows.min(axis=1), rows.max(axis=1))
         _pack(rows, centre, np.zeros(m), 11, 64, positions, keys)
     keys.reshape(m, runs, -1).sort()
+    values = np.empty_like(rows)
+    order = keys if short and keys.shape[1] == n else np.empty(rows.shape, np.uint32)
     scratch = np.empty((2, keys.shape[1] + runs * MERGED_AT_ONCE), keys.dtype)
     _unpack(rows, keys, runs, positions, scratch, values, order, failed)
     return values, order, failed
@@ -119,6 +120,10 @@ def _unpack(
         own_keys = scratch[_merge(keys[j], runs, scratch)] if runs > 1 else keys[j]
         greatest, moves = -np.inf, uint64(0)
         for i in range(n):
+            if not i & uint64(127):
+                prefetch_next(row, i, 128)
+                prefetch_next(keys[j], i, 128)
+                prefetch_next(own_values, i, 128)
             own_order[i] = position = own_keys[i] & uint64(positions)
             own_values[i] = value = row[position]
             if value < greatest:

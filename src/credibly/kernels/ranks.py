@@ -7,7 +7,7 @@ from numba import int64, uint64
 from scipy.special import ndtri
 
 from .compiler import kernel
-from .instructions import MERGED_AT_ONCE, bits_of, merge_step
+from .instructions import MERGED_AT_ONCE, bits_of, merge_step, prefetch_next
 
 #: Ties are looked for in stretches of so many draws, most of which have none.
 _STRETCH = 256
@@ -119,9 +119,13 @@ def _score_rows(
         r_hats[j, 0] = _r_hat(scores, chains)
         _fold(values[j], sides, merged)
         left = (n >> one) - one  # The place on the left tells that on the right.
-        for i in range(n):
-            is_right = merged[i] & one
-            origins[i] = position = order[left + ((i + one) & -is_right)]
-            folded[position], left = untied[i], left + is_right - one
+        for start in range(uint64(0), n, uint64(_STRETCH)):
+            prefetch_next(values[j], start, _STRETCH)
+            prefetch_next(order, start, _STRETCH)
+            prefetch_next(scores, start, _STRETCH)
+            for i in range(start, start + uint64(_STRETCH) if start + _STRETCH < n else n):
+                is_right = merged[i] & one
+                origins[i] = position = order[left + ((i + one) & -is_right)]
+                folded[position], left = untied[i], left + is_right - one
         _share_ranks(merged, one, origins, table, folded)
         r_hats[j, 1] = _r_hat(folded, chains)
