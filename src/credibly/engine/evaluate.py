@@ -1,6 +1,7 @@
 """Apply a statistic to one block, under the one rule for missing draws."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..marginals.base import Marginal
 from ..marginals.circular import Circular
 from ..marginals.draws import Draws
 from ..marginals.forms import of_law
+from ..marginals.uncopied import LEAST_UNCOPIED, MissingDraws, UncopiedDraws
 from ..marginals.weighted import GridPoints, WeightedDraws
 from .blocks import Block, weights_of
 
@@ -79,9 +81,26 @@ def _gathered(block: Block) -> tuple[np.ndarray, bool]:
     return rows, any_missing
 
 
+def _uncopied(block: Block) -> UncopiedDraws | None:
+    """A very long run that needs no treatment."""
+    treatment, (piece, *others) = block.treatment, block.pieces
+    n, treated = sum(treatment.chains), (block.weights, treatment.order, treatment.transform)
+    if n < LEAST_UNCOPIED or others or treatment.on_grid or piece.dtype not in GATHERED_TYPES[:2]:
+        return None
+    if any(step is not None for step in treated):
+        return None
+    chains = treatment.chains if treatment.chained else ()
+    return UncopiedDraws(piece.reshape(n, -1), chains, treatment.single)
+
+
 def evaluate(block: Block, statistic: Statistic, arguments: Columns) -> Columns:
     with np.errstate(all="ignore"):
         treatment, weights = block.treatment, block.weights
+        if uncopied := _uncopied(block):
+            with suppress(MissingDraws):
+                found = _answer(statistic, uncopied, treatment.circular, arguments)
+                uncopied.check_complete()
+                return found
         rows, any_missing = _gathered(block)
         if weights is not None and treatment.order is not None:
             weights = weights.take(treatment.order, axis=1)
