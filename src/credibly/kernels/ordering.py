@@ -7,6 +7,7 @@ rounding could not tell apart are then put right by insertion.
 
 import numpy as np
 from numba import uint64
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from .compiler import kernel
 from .instructions import MERGED_AT_ONCE, bits_of, merge_step, prefetch_next
@@ -103,6 +104,28 @@ def _merge(keys: np.ndarray, runs: int, scratch: np.ndarray) -> int:
     return level & 1
 
 
+@kernel(inner=True)
+def _put_right(values: np.ndarray, order: np.ndarray) -> bool:
+    """An insertion sort that goes from one descent to the next. It gives up on too many moves."""
+    one, n, moves = uint64(1), uint64(len(values)), uint64(0)
+    for start in range(one, n, uint64(64)):
+        descents = uint64(0)
+        for i in range(uint64(64) if start + 64 < n else n - start):
+            descents |= uint64(values[start + i] < values[start + i - one]) << i
+        while descents:
+            i, descents = start + trailing_zeros(descents), descents & descents - one
+            while i < n and values[i] < values[i - one]:
+                k, value, position = i, values[i], order[i]
+                while k and values[k - one] > value:
+                    values[k], order[k] = values[k - one], order[k - one]
+                    k -= one
+                values[k], order[k] = value, position
+                i, moves = i + one, moves + i - k
+                if moves > n + n:
+                    return False
+    return True
+
+
 @kernel()
 def _unpack(
     rows: np.ndarray,
@@ -114,29 +137,18 @@ def _unpack(
     order: np.ndarray,
     failed: np.ndarray,
 ) -> None:
-    one, n = uint64(1), uint64(rows.shape[1])
+    n, stretch = uint64(rows.shape[1]), uint64(256)
     for j in range(len(rows)):
         row, own_values, own_order = rows[j], values[j], order[j]
         own_keys = scratch[_merge(keys[j], runs, scratch)] if runs > 1 else keys[j]
-        greatest, moves = -np.inf, uint64(0)
-        for i in range(n):
-            if not i & uint64(127):
-                prefetch_next(row, i, 128)
-                prefetch_next(keys[j], i, 128)
-                prefetch_next(own_values, i, 128)
-            own_order[i] = position = own_keys[i] & uint64(positions)
-            own_values[i] = value = row[position]
-            if value < greatest:
-                k = i
-                while k and own_values[k - one] > value:
-                    own_values[k], own_order[k] = own_values[k - one], own_order[k - one]
-                    k -= one
-                own_values[k], own_order[k] = value, position
-                value, moves = greatest, moves + i - k
-                if moves > n + n:
-                    break
-            greatest = value
-        failed[j] = moves > n + n
+        for start in range(uint64(0), n, stretch):
+            prefetch_next(row, start, stretch)
+            prefetch_next(keys[j], start, stretch)
+            prefetch_next(own_values, start, stretch)
+            for i in range(start, start + stretch if start + stretch < n else n):
+                own_order[i] = position = own_keys[i] & uint64(positions)
+                own_values[i] = row[position]
+        failed[j] = not _put_right(own_values, own_order)
 
 
 def places_in(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
@@ -150,12 +162,13 @@ def places_in(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
 def _bisect(values: np.ndarray, edges: np.ndarray, places: np.ndarray) -> None:
     for j in range(len(values)):
         for k in range(edges.shape[1]):
+            row, edge, low = values[j], edges[j, k], 0
             for closed in range(2):
-                low, high, edge = 0, values.shape[1], edges[j, k]
-                while low < high:
-                    middle = (low + high) >> 1
-                    if values[j, middle] <= edge if closed else values[j, middle] < edge:
-                        low = middle + 1
-                    else:
-                        high = middle
+                # Few edges are tied with a draw, so the second search has mostly nothing to do.
+                size = len(row) - low if not closed or (low < len(row) and row[low] == edge) else 0
+                while size:
+                    half = size >> 1
+                    value = row[uint64(low + half)]
+                    low += (size - half) * ((value < edge) | (closed & (value == edge)))
+                    size = half
                 places[closed, j, k] = low
