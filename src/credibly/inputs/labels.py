@@ -22,6 +22,8 @@ def texts(index: pd.Index) -> list[str]:
         return [", ".join(parts) for parts in zip(*levels, strict=True)]
     if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
         return [str(text) for text in index.astype(str)]
+    if index.dtype.kind in "iu":
+        return list(map(str, index.tolist()))
     values = index.to_numpy() if index.dtype.kind == "f" else index.tolist()
     return [v.decode(errors="replace") if isinstance(v, bytes) else str(v) for v in values]
 

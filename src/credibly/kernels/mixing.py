@@ -37,7 +37,9 @@ def size_of_lowest(order: np.ndarray, chains: int, counts: np.ndarray) -> np.nda
     (m, n), flat = order.shape, counts.astype(np.int64).ravel()
     products, between = np.empty((len(flat), _DIRECT_LAGS)), np.empty(len(flat))
     words = np.empty((2, (n + _DIRECT_LAGS) // 64 + 2), np.uint64)
-    _lagged_pairs(order, flat, words[0], words[1, : n // 64 + 1], np.empty(chains), products, between)
+    _lagged_pairs(
+        order, flat, words[0], words[1, : n // 64 + 1], np.empty(chains), products, between
+    )
     ess = _sizes(products, n // chains, chains, between)
     for j in np.flatnonzero(ess == _UNFINISHED):
         ess[j] = _by_fft(np.bincount(order[j * m // len(flat), : flat[j]], minlength=n), chains)
@@ -110,7 +112,11 @@ def _added(sums: _Four, earlier: _Four, later: float) -> _Four:
 
 @kernel(sums=True)
 def _lagged_products(
-    rows: np.ndarray, scale: np.ndarray, centred: np.ndarray, products: np.ndarray, between: np.ndarray
+    rows: np.ndarray,
+    scale: np.ndarray,
+    centred: np.ndarray,
+    products: np.ndarray,
+    between: np.ndarray,
 ) -> None:
     """Four neighbouring draws times three later ones give twelve lags for seven loads."""
     n, chains = rows.shape[1], len(centred)
@@ -132,7 +138,12 @@ def _lagged_products(
             near = middle = far = (0.0, 0.0, 0.0, 0.0)
             for c in range(chains):
                 for i in range(uint64(n // chains - lag + 15 & -16)):
-                    earlier = centred[c, i + three], centred[c, i + two], centred[c, i + one], centred[c, i]
+                    earlier = (
+                        centred[c, i + three],
+                        centred[c, i + two],
+                        centred[c, i + one],
+                        centred[c, i],
+                    )
                     later = i + three + uint64(lag)
                     near = _added(near, earlier, centred[c, later])
                     middle = _added(middle, earlier, centred[c, later + four])
@@ -185,7 +196,9 @@ def _lagged_pairs(
         for lag in range(_DIRECT_LAGS):
             pairs, far, shift = uint64(0), uint64(lag >> 6), uint64(lag & 63)
             for i in range(uint64(len(leading))):
-                later = marked[i + far] >> shift | marked[i + far + one] << one << (~shift & uint64(63))
+                later = marked[i + far] >> shift | marked[i + far + one] << one << (
+                    ~shift & uint64(63)
+                )
                 pairs += count_bits(leading[i] & later)
             products[j, lag] = int64(pairs) - (length + lag) * squares + at_ends
             if lag & 1 and not _goes_on(products[j], lag + 1, n, chains, between[j]):

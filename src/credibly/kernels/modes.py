@@ -21,6 +21,21 @@ LEAST_ATOM_SHARE = 0.01
 # So many different values show whether they are evenly spaced, and how their weights scatter.
 _LEAST_TO_JUDGE = 20
 
+_MOST_KNOTS = 8 * _CELLS
+
+
+def _windows() -> np.ndarray:
+    """Their first and last knots, by the last. Long ones start at every half of their length."""
+    stops, spans = np.broadcast_arrays(
+        np.arange(_MOST_KNOTS)[:, None], 2 ** np.arange(_MOST_KNOTS.bit_length())
+    )
+    kept = (spans <= stops) & (stops % np.maximum(spans // 2, 1) == 0)
+    return np.array([(stops - spans)[kept], stops[kept]], np.uint16)
+
+
+_STARTS, _STOPS = _windows()
+_WINDOWS_WITHIN = _STOPS.searchsorted(np.arange(_MOST_KNOTS + 1))
+
 
 class Survey(NamedTuple):
     """What the sorted draws of each row show."""
@@ -41,8 +56,8 @@ def survey(
     m, n = values.shape
     valleys, atoms = np.full((m, MOST_MODES - 1), np.nan), np.full((m, MOST_ATOMS), np.nan)
     facts = np.zeros((5, m))
-    tallies, knots = np.empty((3, n + 1)), np.empty((7, 8 * _CELLS))
-    scratch = tallies, knots, np.empty((3, 3 * knots.shape[1])), np.empty((2, MOST_MODES - 1))
+    tallies, knots = np.empty((3, n + 1)), np.empty((6, _MOST_KNOTS))
+    scratch = tallies, knots, np.empty((3, len(_STOPS))), np.empty(MOST_MODES - 1, np.int64)
     _survey_rows(values, order, weights, whole, chained, valleys, atoms, facts, *scratch)
     return Survey(valleys, atoms, *facts)
 
@@ -171,27 +186,19 @@ def _place_knots(
 
 
 @kernel(inner=True)
-def _is_window(stop: int, span: int) -> bool:
-    """Long windows start only at every half of their length."""
-    return span <= stop and (span < 4 or stop & (span // 2 - 1) == 0)
-
-
-@kernel(inner=True)
-def _bound_windows(knots: np.ndarray, placed: int, stickiness: float, bounds: np.ndarray) -> None:
-    """The lower and the upper bound of the density in each window, in the order of the sweep."""
+def _bound_windows(
+    knots: np.ndarray, count: int, usual: float, stickiness: float, bounds: np.ndarray
+) -> None:
+    """The lower and the upper bound of the density in each of so many windows."""
     position, mass, variance = knots[0], knots[1], knots[2]
     lower, upper, widths = bounds[0], bounds[1], bounds[2]
-    usual, count = stickiness * variance[placed - 1] / mass[placed - 1], uint64(0)
     least = _REACH * np.sqrt(usual)
-    for stop in range(1, placed):
-        span = 1
-        while _is_window(stop, span):
-            a, b = uint64(stop - span), uint64(stop)
-            lower[count], upper[count] = mass[b] - mass[a], variance[b] - variance[a]
-            widths[count] = position[b] - position[a]
-            span, count = 2 * span, count + uint64(1)
+    for i in range(count):
+        a, b = _STARTS[i], _STOPS[i]
+        lower[i], upper[i] = mass[b] - mass[a], variance[b] - variance[a]
+        widths[i] = position[b] - position[a]
     # In a loop of their own, the roots take vector instructions.
-    for i in range(int64(count)):
+    for i in range(count):
         held, spread, per_width = lower[i], upper[i], 1 / widths[i]
         unit = stickiness * spread / (held + 1e-300)
         error = _REACH * np.sqrt(unit)
@@ -205,30 +212,25 @@ def _bound_windows(knots: np.ndarray, placed: int, stickiness: float, bounds: np
 def _find_valleys(
     knots: np.ndarray, placed: int, stickiness: float, bounds: np.ndarray, valleys: np.ndarray
 ) -> int:
-    """Sweep from left to right for peak, valley, peak. Writes each valley's two knots."""
-    _bound_windows(knots, placed, stickiness, bounds)
-    peak, floor, floor_start, floor_stop = knots[3], knots[4], knots[5], knots[6]
-    highest, lowest, first, last = 0.0, np.inf, 0.0, 0.0
+    """Sweep from left to right for peak, valley, peak. Writes each valley's window."""
+    count, usual = _WINDOWS_WITHIN[placed], stickiness * knots[2, placed - 1] / knots[1, placed - 1]
+    _bound_windows(knots, count, usual, stickiness, bounds)
+    peak, floor, floor_window = knots[3], knots[4], knots[5]
+    highest, lowest, deepest = 0.0, np.inf, 0
     peak[0], floor[0] = highest, lowest
-    found, origin, window = 0, 0, uint64(0)
-    for stop in range(1, placed):
-        span = 1
-        while _is_window(stop, span):
-            start, lower, upper = uint64(stop - span), bounds[0, window], bounds[1, window]
-            span, window = 2 * span, window + uint64(1)
-            if int64(start) < origin:
-                continue
-            deeper = (upper < peak[start]) & (upper < lowest)
-            lowest = upper if deeper else lowest
-            first, last = float(start) if deeper else first, float(stop) if deeper else last
+    found, origin = 0, 0
+    for i in range(count):
+        start, stop, lower, upper = _STARTS[i], _STOPS[i], bounds[0, i], bounds[1, i]
+        if start >= origin:
+            depth = upper if upper < peak[start] else np.inf
+            deepest, lowest = i if depth < lowest else deepest, depth if depth < lowest else lowest
             highest = lower if lower > highest else highest
-            if lower > floor[start] and found < valleys.shape[1]:
-                valleys[0, found], valleys[1, found] = floor_start[start], floor_stop[start]
+            if lower > floor[start] and found < len(valleys):
+                valleys[found] = floor_window[start]
                 found, origin, highest, lowest = found + 1, int64(start), lower, np.inf
                 for k in range(origin, stop):
                     peak[k], floor[k] = 0.0, np.inf
-        at = uint64(stop)
-        peak[at], floor[at], floor_start[at], floor_stop[at] = highest, lowest, first, last
+        peak[stop], floor[stop], floor_window[stop] = highest, lowest, deepest
     return found
 
 
@@ -328,7 +330,7 @@ def _survey_rows(
         i = 1
         for v in range(found):
             # Modes part at the widest spacing in the valley.
-            start, stop = knots[0, int64(windows[0, v])], knots[0, int64(windows[1, v])]
+            start, stop = knots[0, _STARTS[windows[v]]], knots[0, _STOPS[windows[v]]]
             while i < count - 1 and value[i] <= start:
                 i += 1
             widest = i

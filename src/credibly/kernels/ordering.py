@@ -23,12 +23,13 @@ _LARGEST = 2**63 - 1
 def sort_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sorted rows, and the position that each value had. No draw may be NaN."""
     short = rows.shape[1] <= _SHORT_ROW
-    if short and len(rows) > 16:  # Neighbours tend to be alike, so one trial can save many.
-        short = not _by_keys(rows[:1], short)[2].any()
     values, order, failed = _by_keys(rows, short)
-    if short and failed.any():
-        again = np.flatnonzero(failed)
-        values[again], order[again], failed[again] = _by_keys(rows[again], short=False)
+    if not failed.any():
+        return values, order
+    if short and failed.all():
+        values, order, failed = _by_keys(rows, short=False)
+    elif short:
+        values[failed], order[failed], failed[failed] = _by_keys(rows[failed], short=False)
     if failed.any():
         order[failed] = rows[failed].argsort(axis=1, kind="stable")
         values[failed] = np.sort(rows[failed], axis=1)
@@ -39,7 +40,7 @@ def sort_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _by_keys(rows: np.ndarray, short: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Also the rows that failed, since their keys would have needed too many insertions."""
     m, n = rows.shape
-    positions, failed = (1 << n.bit_length()) - 1, np.empty(m, bool)
+    positions, failed = (1 << n.bit_length()) - 1, np.ones(m, bool)
     runs = 1 << ((n - 1) // _RUN).bit_length() if short else 1
     keys = np.empty((m, -(-n // runs) * runs), np.uint32 if short else np.uint64)
     if short:
@@ -149,6 +150,8 @@ def _unpack(
                 own_order[i] = position = own_keys[i] & uint64(positions)
                 own_values[i] = row[position]
         failed[j] = not _put_right(own_values, own_order)
+        if runs > 1 and j == 1 and failed[0] and failed[1]:
+            break  # Neighbours tend to be alike, so the rest would fail too.
 
 
 def places_in(values: np.ndarray, edges: np.ndarray) -> np.ndarray:

@@ -46,6 +46,8 @@ class Draws(Sample):
         return sorted_tails(self.rows, k)
 
     def _ranked(self, ranks: np.ndarray) -> np.ndarray:
+        if "ordered" in self.__dict__:
+            return self.ordered[0].take(ranks, axis=1)
         low, high = self.tails(int(np.minimum(ranks + 1, self.n - ranks).max()))
         if self._known_tails[0].shape[1] == self.n:
             return self._known_tails[0].take(ranks, axis=1)
@@ -58,8 +60,8 @@ class Draws(Sample):
 
     def quantile(self, levels: Sequence[float]) -> np.ndarray:
         positions = np.multiply(levels, self.n - 1)
-        below = positions.astype(int)
-        around = self._ranked(np.append(below, np.minimum(below + 1, self.n - 1)))
+        below = np.floor(positions)
+        around = self._ranked(np.concatenate([below, np.ceil(positions)]).astype(int))
         return interpolate(around[:, : len(below)], around[:, len(below) :], positions - below)
 
     def _stepped_quantile(self, levels: Sequence[float]) -> np.ndarray:
@@ -138,12 +140,11 @@ class Draws(Sample):
 
     def _thinned_r_hat(self) -> np.ndarray | float:
         """Cut to the shortest, longer chains could hide a drift. Thinned to it, they cannot."""
-        lengths = np.array(self.chains)
-        starts, lengths = (
-            own[lengths >= _LEAST_CHAIN] for own in (lengths.cumsum() - lengths, lengths)
-        )
-        if (least := int(lengths.min())) == lengths.max():
+        least = min(length for length in self.chains if length >= _LEAST_CHAIN)
+        if least == max(self.chains):
             return np.nan
+        lengths = np.array(self.chains)
+        starts, lengths = (own[lengths >= least] for own in (lengths.cumsum() - lengths, lengths))
         kept = starts[:, None] + np.arange(least) * lengths[:, None] // least
         return Draws(self.rows.take(kept.ravel(), axis=1), (least,) * len(kept)).r_hat()
 

@@ -156,8 +156,8 @@ class Sample(Marginal):
 
 def interpolate(low: np.ndarray, high: np.ndarray, share: np.ndarray) -> np.ndarray:
     """NumPy's rule for a quantile between two draws, with inf as an ordered value."""
-    step = high - low
-    between = np.where(share < 0.5, low + step * share, high - step * (1 - share))
+    step, nearer_high = high - low, share >= 0.5
+    between = np.where(nearer_high, high, low) + step * (share - nearer_high)
     if np.isfinite(step).all():
         return between
     unbounded = np.where(low == -np.inf, low, low * (1 - share) + high * share)

@@ -14,24 +14,32 @@ from .interval import holds, limits
 DECISIONS = ("undecided", "accept", "reject", "unavailable", "")
 
 
+def _paired(
+    marginal: Marginal, limits: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The stretches of the interval, and along the next axis those of the ROPE."""
+    ends = np.array([low, high]).T.reshape(-1, *[1] * (limits.ndim - 2), 2)
+    return marginal.stretches(limits)[..., None, :], marginal.stretches(ends)[..., None, :, :]
+
+
 def overlaps(
     marginal: Marginal, limits: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each stretch of the interval, and its overlap with each stretch of the ROPE."""
-    own = marginal.stretches(limits)[..., None, :]
-    ends = np.stack([low, high], axis=-1).reshape(-1, *[1] * (limits.ndim - 2), 2)
-    rope = marginal.stretches(ends)[..., None, :, :]
+    own, rope = _paired(marginal, limits, low, high)
     lower, upper = np.maximum(own[..., 0], rope[..., 0]), np.minimum(own[..., 1], rope[..., 1])
     return own, np.where((lower <= upper)[..., None], np.stack([lower, upper], axis=-1), np.nan)
 
 
 def decide(marginal: Marginal, limits: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """The place in DECISIONS of the verdict on limits of shape (rows, ..., segments, 2)."""
-    own, shared = overlaps(marginal, limits, low, high)
-    whole = (shared[..., 0] == own[..., 0]) & (shared[..., 1] == own[..., 1])
-    inside = (whole.any(axis=-1) | np.isnan(own[..., 0, 0])).all(axis=-1)
-    apart = np.isnan(shared[..., 0]).all(axis=(-2, -1))
-    return np.where(np.isnan(limits[..., 0, 0]), 3.0, np.where(apart, 2.0, inside))
+    own, rope = _paired(marginal, limits, low, high)
+    lower, upper, start, end = own[..., 0], own[..., 1], rope[..., 0], rope[..., 1]
+    inside = (((start <= lower) & (upper <= end)).any(axis=-1) | np.isnan(lower[..., 0])).all(
+        axis=-1
+    )
+    meet = ((start <= upper) & (lower <= end)).any(axis=(-2, -1))
+    return np.where(np.isnan(limits[..., 0, 0]), 3.0, np.where(meet, inside, 2.0))
 
 
 def decision_words(codes: Any, low: np.ndarray) -> Any:
