@@ -34,7 +34,7 @@ def _gather(source: np.ndarray, rows: np.ndarray) -> int:
     missing = 0
     for start in range(0, tiled, _TILE):
         for j in range(m):
-            if m >= 64:  # The processor does not foresee the jump from one draw to the next.
+            if down >= 512:  # The processor does not foresee the jump from one draw to the next.
                 prefetch(address + (start + 2 * _TILE + (j & 7)) * down + (j & ~7) * across)
             for step in range(_TILE):
                 i = uint64(start + step)
