@@ -43,7 +43,7 @@ def test_scores_are_those_of_scipys_ranks(rng, n):
         median = np.median(row)
         distances = np.abs(np.where(row == median, 0, row) - np.where(row == median, 0, median))
         true = special.ndtri((stats.rankdata([row, distances], axis=1) - 0.375) / (n + 0.25))
-        scores, r_hats = normal_scores(*sort_rows(row[None]), 2)
+        r_hats, scores, _ = normal_scores(*sort_rows(row[None]), 2)
         assert_allclose(scores[0], true[0], atol=1e-12)
         if n == 2:  # Chains of one draw have no R-hat.
             continue

@@ -3,6 +3,8 @@
 Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021), Bayesian Analysis 16, 667-718.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numba import int64, uint64
 
@@ -19,30 +21,38 @@ _UNFINISHED = -1.0
 _Four = tuple[float, float, float, float]
 
 
+class Lags:
+    """Room for the lagged products of `m` series, and for the variance of their chains' means."""
+
+    def __init__(self, m: int, n: int, chains: int) -> None:
+        self.length, self.chains = n // chains, chains
+        self.products, self.between = np.empty((m, _DIRECT_LAGS)), np.empty(m)
+
+    def scratch(self) -> np.ndarray:
+        return np.zeros((self.chains, self.length + _GAP))
+
+    def sizes(self, series: Callable[[int], np.ndarray]) -> np.ndarray:
+        """The ESS of each. One that needs more lags is asked for again, by its number."""
+        ess = _sizes(self.products, self.length, self.chains, self.between)
+        for j in (ess == _UNFINISHED).nonzero()[0].tolist():
+            ess[j] = _by_fft(series(j), self.chains)
+        return ess
+
+
 def effective_size(rows: np.ndarray, chains: int, unit: np.ndarray | None = None) -> np.ndarray:
     """The ESS of each row's mean. `unit` is the rows' rough scale."""
-    m, n = rows.shape
-    scale = np.ones(m) if unit is None else 1 / unit
-    products, between = np.empty((m, _DIRECT_LAGS)), np.empty(m)
-    centred = np.zeros((chains, n // chains + _GAP))
-    _lagged_products(rows, scale, centred, products, between)
-    ess = _sizes(products, n // chains, chains, between)
-    for j in np.flatnonzero(ess == _UNFINISHED):
-        ess[j] = _by_fft((rows[j] - rows[j, 0]) * scale[j], chains)
-    return ess
+    lags, scale = Lags(*rows.shape, chains), np.ones(len(rows)) if unit is None else 1 / unit
+    _lag_rows(rows, scale, lags.scratch(), lags.products, lags.between)
+    return lags.sizes(lambda j: (rows[j] - rows[j, 0]) * scale[j])
 
 
 def size_of_lowest(order: np.ndarray, chains: int, counts: np.ndarray) -> np.ndarray:
     """The ESS of the event that a draw is among the lowest so many: `counts` has k for each row."""
-    (m, n), flat = order.shape, counts.astype(np.int64).ravel()
-    products, between = np.empty((len(flat), _DIRECT_LAGS)), np.empty(len(flat))
-    words = np.empty((2, (n + _DIRECT_LAGS) // 64 + 2), np.uint64)
-    _lagged_pairs(
-        order, flat, words[0], words[1, : n // 64 + 1], np.empty(chains), products, between
-    )
-    ess = _sizes(products, n // chains, chains, between)
-    for j in np.flatnonzero(ess == _UNFINISHED):
-        ess[j] = _by_fft(np.bincount(order[j * m // len(flat), : flat[j]], minlength=n), chains)
+    n, flat = order.shape[1], counts.ravel()
+    lags, words = Lags(len(flat), n, chains), np.empty((2, (n + _DIRECT_LAGS) // 64 + 2), np.uint64)
+    scratch = words[0], words[1, : n // 64 + 1], np.empty(chains)
+    _lagged_pairs(order, flat, *scratch, lags.products, lags.between)
+    ess = lags.sizes(lambda j: np.bincount(order[j // counts.shape[1], : flat[j]], minlength=n))
     return ess.reshape(counts.shape)
 
 
@@ -110,50 +120,49 @@ def _added(sums: _Four, earlier: _Four, later: float) -> _Four:
     )
 
 
-@kernel(sums=True)
-def _lagged_products(
-    rows: np.ndarray,
-    scale: np.ndarray,
-    centred: np.ndarray,
-    products: np.ndarray,
-    between: np.ndarray,
-) -> None:
-    """Four neighbouring draws times three later ones give twelve lags for seven loads."""
-    n, chains = rows.shape[1], len(centred)
-    length = uint64(n // chains)
+@kernel(sums=True, inner=True)
+def lagged_products(row: np.ndarray, factor: float, x: np.ndarray, products: np.ndarray) -> float:
+    """Fill in as many as Geyer's sum needs, and return the variance of the chains' means.
+
+    `x` takes the centred chains. Four neighbours times three later draws give twelve lags for
+    seven loads.
+    """
+    n, chains = len(row), len(x)
+    length, origin, average, spread = uint64(n // chains), row[0], 0.0, 0.0
     one, two, three, four = uint64(1), uint64(2), uint64(3), uint64(4)
+    for c in range(uint64(chains)):
+        total = 0.0
+        for i in range(length):
+            total += (row[c * length + i] - origin) * factor
+        mean = total / length
+        for i in range(length):
+            x[c, i + three] = (row[c * length + i] - origin) * factor - mean
+        spread += (mean - average) ** 2 * c / (c + 1)
+        average += (mean - average) / (c + 1)
+    between = spread / (chains - 1)
+    for lag in range(0, _DIRECT_LAGS, _LAGS_A_PASS):
+        near = middle = far = (0.0, 0.0, 0.0, 0.0)
+        for c in range(chains):
+            for i in range(uint64((n // chains - lag + 15) & -16)):
+                earlier = x[c, i + three], x[c, i + two], x[c, i + one], x[c, i]
+                later = i + three + uint64(lag)
+                near = _added(near, earlier, x[c, later])
+                middle = _added(middle, earlier, x[c, later + four])
+                far = _added(far, earlier, x[c, later + four + four])
+        found = near + middle + far
+        for k in range(_LAGS_A_PASS):
+            products[lag + k] = found[k]
+            if k & 1 and not _goes_on(products, lag + k + 1, n, chains, between):
+                return between
+    return between
+
+
+@kernel()
+def _lag_rows(
+    rows: np.ndarray, scale: np.ndarray, x: np.ndarray, products: np.ndarray, between: np.ndarray
+) -> None:
     for j in range(len(rows)):
-        origin, factor, average, spread = rows[j, 0], scale[j], 0.0, 0.0
-        for c in range(uint64(chains)):
-            total = 0.0
-            for i in range(length):
-                total += (rows[j, c * length + i] - origin) * factor
-            mean = total / length
-            for i in range(length):
-                centred[c, i + three] = (rows[j, c * length + i] - origin) * factor - mean
-            spread += (mean - average) ** 2 * c / (c + 1)
-            average += (mean - average) / (c + 1)
-        between[j] = spread / (chains - 1)
-        for lag in range(0, _DIRECT_LAGS, _LAGS_A_PASS):
-            near = middle = far = (0.0, 0.0, 0.0, 0.0)
-            for c in range(chains):
-                for i in range(uint64(n // chains - lag + 15 & -16)):
-                    earlier = (
-                        centred[c, i + three],
-                        centred[c, i + two],
-                        centred[c, i + one],
-                        centred[c, i],
-                    )
-                    later = i + three + uint64(lag)
-                    near = _added(near, earlier, centred[c, later])
-                    middle = _added(middle, earlier, centred[c, later + four])
-                    far = _added(far, earlier, centred[c, later + four + four])
-            found, goes_on = near + middle + far, True
-            for k in range(_LAGS_A_PASS):
-                products[j, lag + k] = found[k]
-                goes_on &= not k & 1 or _goes_on(products[j], lag + k + 1, n, chains, between[j])
-            if not goes_on:
-                break
+        between[j] = lagged_products(rows[j], scale[j], x, products[j])
 
 
 @kernel(inner=True)

@@ -1,6 +1,7 @@
-"""Normal scores of ranks, plain and folded about the median, and their R-hat."""
+"""Normal scores of ranks, plain and folded about the median, with their R-hat and ESS."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numba import int64, uint64
@@ -8,25 +9,40 @@ from scipy.special import ndtri
 
 from .compiler import kernel
 from .instructions import MERGED_AT_ONCE, bits_of, merge_step, prefetch_next
+from .mixing import Lags, lagged_products
 
 #: Ties are looked for in stretches of so many draws, most of which have none.
 _STRETCH = 256
 
 
-def normal_scores(
-    values: np.ndarray, order: np.ndarray, chains: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Blom's scores in the order of the draws; and a row's R-hat of those, and of the folded ones.
+class Scored(NamedTuple):
+    r_hats: np.ndarray  # Of each row's scores, and of its folded ones.
+    scores: np.ndarray  # In the order of the draws; of the last row alone, unless all were kept.
+    sizes: np.ndarray  # The ESS of the scores' mean, if it was asked for.
 
-    Ties share a rank. The rows hold an even number of equally long chains, end to end.
+
+def normal_scores(
+    values: np.ndarray, order: np.ndarray, chains: int, *, keep: bool = False, size: bool = False
+) -> Scored:
+    """Blom's scores of rows that hold an even number of equally long chains. Ties share a rank.
+
+    Scores that nobody keeps never leave the cache, so their `size` is found here too.
     """
     m, n = values.shape
-    scores, r_hats = np.empty_like(values), np.empty((m, 2))
+    scores, r_hats, lags = (
+        np.empty((m if keep else 1, n)),
+        np.empty((m, 2)),
+        Lags(m * size, n, chains),
+    )
     sides, merged = np.full((2, n + 2 * MERGED_AT_ONCE), 2**64 - 1, np.uint64)
-    scratch = np.empty(n), sides, merged, np.empty(n, np.uint32)
-    bits = values.view(np.uint64)
-    _score_rows(values, bits, order, _score_table(n), chains, scores, r_hats, *scratch)
-    return scores, r_hats
+    given = values, values.view(np.uint64), order, _score_table(n)
+    scratch = np.empty(n), sides, merged, np.empty(n, np.uint32), lags.scratch()
+    _score_rows(*given, scores, r_hats, lags.products, lags.between, *scratch)
+
+    def again(j: int) -> np.ndarray:
+        return normal_scores(values[j : j + 1], order[j : j + 1], chains).scores[0]
+
+    return Scored(r_hats, scores, lags.sizes(again))
 
 
 @lru_cache(maxsize=2)
@@ -102,27 +118,30 @@ def _score_rows(
     bits: np.ndarray,
     orders: np.ndarray,
     table: np.ndarray,
-    chains: int,
     all_scores: np.ndarray,
     r_hats: np.ndarray,
+    products: np.ndarray,
+    between: np.ndarray,
     folded: np.ndarray,
     sides: np.ndarray,
     merged: np.ndarray,
     origins: np.ndarray,
+    centred: np.ndarray,
 ) -> None:
-    one, n, untied = uint64(1), uint64(values.shape[1]), table[0]
+    one, n, chains, untied = uint64(1), uint64(values.shape[1]), len(centred), table[0]
     for j in range(len(values)):
-        order, scores = orders[j], all_scores[j]
+        order, scores = orders[j], all_scores[j % len(all_scores)]
         for i in range(n):
             scores[order[i]] = untied[i]
         _share_ranks(bits[j], uint64(0), order, table, scores)
         r_hats[j, 0] = _r_hat(scores, chains)
+        if j < len(products):
+            between[j] = lagged_products(scores, 1.0, centred, products[j])
         _fold(values[j], sides, merged)
         left = (n >> one) - one  # The place on the left tells that on the right.
         for start in range(uint64(0), n, uint64(_STRETCH)):
             prefetch_next(values[j], start, _STRETCH)
             prefetch_next(order, start, _STRETCH)
-            prefetch_next(scores, start, _STRETCH)
             for i in range(start, start + uint64(_STRETCH) if start + _STRETCH < n else n):
                 is_right = merged[i] & one
                 origins[i] = position = order[left + ((i + one) & -is_right)]

@@ -9,7 +9,7 @@ import numpy as np
 from ..kernels import mixing
 from ..kernels import rows as passes
 from ..kernels.ordering import places_in
-from ..kernels.ranks import normal_scores
+from ..kernels.ranks import Scored, normal_scores
 from ..kernels.tails import narrowest, sorted_tails
 from .base import Diagnostics
 from .sample import SLIP, Sample, interpolate
@@ -124,18 +124,23 @@ class Draws(Sample):
         # Not cached: a cycle would keep every block alive until the next collection.
         return self if self._halves[1] is None else self._trimmed
 
-    @cached_property
-    def _scored(self) -> tuple[np.ndarray, np.ndarray]:
-        return normal_scores(*self._split.ordered, self._halves[0])
+    def _score(self, **wanted: bool) -> Scored:
+        found = normal_scores(*self._split.ordered, self._halves[0], **wanted)
+        self._r_hats = found.r_hats
+        return found
 
-    @property
-    def _scores(self) -> np.ndarray:
-        return self._scored[0]
+    @cached_property
+    def _r_hats(self) -> np.ndarray:
+        return self._score().r_hats
+
+    @cached_property
+    def _bulk_size(self) -> np.ndarray:
+        return self._score(size=True).sizes
 
     def r_hat(self) -> np.ndarray:
         if not self._halves[0]:
             return super().r_hat()
-        bulk, tail = self._scored[1].T
+        bulk, tail = self._r_hats.T
         return np.where(self.constant, np.nan, np.fmax(np.fmax(bulk, tail), self._thinned_r_hat()))
 
     def _thinned_r_hat(self) -> np.ndarray | float:
@@ -160,7 +165,7 @@ class Draws(Sample):
         of_mean = mixing.effective_size(self._split.rows, halves, unit=self._unit)
         found = np.array(
             [
-                mixing.effective_size(self._scores, halves),
+                self._bulk_size,
                 self._tail_size(),
                 self.r_hat(),
                 self.moments()[1] / np.sqrt(of_mean),
@@ -172,5 +177,4 @@ class Draws(Sample):
     def memory(self) -> np.ndarray:
         if not self._halves[0]:
             return np.ones(self.size)
-        bulk = mixing.effective_size(self._scores, self._halves[0])
-        return self.n / np.minimum(bulk, self._tail_size())
+        return self.n / np.minimum(self._bulk_size, self._tail_size())

@@ -140,7 +140,7 @@ class WeightedDraws(Sample):
         plain = self._unweighted
         if plain._halves[0]:
             error = error / np.sqrt(self._efficiency(plain._in_halves(terms)))
-            bulk = np.fmin(bulk, self._size_for_mean_of(plain._scores))
+            bulk = np.fmin(bulk, self._size_for_mean_of(plain._score(keep=True).scores))
             for cut in self.quantile((0.05, 0.95)).T:
                 tail = np.fmin(tail, self._size_for_mean_of(plain._split.rows <= cut[:, None]))
         found = np.array([bulk, tail, self.r_hat(), error])
