@@ -37,11 +37,12 @@ event.register("numba:compile", _Watcher())
 
 
 def kernel(
-    *signatures: Any, sums: bool = False, inner: bool = False
+    *signatures: Any, sums: bool = False, inner: bool = False, allocates: bool = False
 ) -> Callable[[Callable[..., Any]], Any]:
     """Compile a loop. `sums` lets additions be reordered, and keeps NaN and inf as they are.
 
-    An `inner` one compiles sooner. Only other kernels may call it, and it may not allocate.
+    Only other kernels may call an `inner` one, and only one that `allocates` may make arrays.
+    What a kernel does without, it need not compile.
     """
 
     def compiled(function: Callable[..., Any]) -> Any:
@@ -50,7 +51,8 @@ def kernel(
             "error_model": "numpy",
             "no_cfunc_wrapper": True,
             "no_cpython_wrapper": inner,
-            "_nrt": not inner,
+            "no_rewrites": not allocates,
+            "_nrt": allocates,
             "fastmath": {"reassoc", "contract"} if sums else False,
         }
         jit: Any = numba.njit

@@ -102,7 +102,7 @@ def _quantile(values: np.ndarray, shares: np.ndarray, count: int, share: float) 
     return values[i] + part * (values[i + 1] - values[i])
 
 
-@kernel()
+@kernel(allocates=True)
 def deepen(
     ordered: np.ndarray,
     order: np.ndarray,

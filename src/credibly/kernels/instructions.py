@@ -51,6 +51,25 @@ def prefetch_next(typing_context: Any, row: Any, start: Any, count: Any) -> Any:
     return types.void(row, types.int64, types.int64), generate
 
 
+def _chooser(sign: str) -> Any:
+    """As `min` or `max` of two, which Numba would compile anew for each pair of types."""
+
+    @intrinsic
+    def choose(typing_context: Any, first: Any, second: Any) -> Any:
+        kind = types.float64 if types.float64 in (first, second) else types.int64
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            compare = builder.fcmp_ordered if kind is types.float64 else builder.icmp_signed
+            return builder.select(compare(sign, *arguments[::-1]), *arguments[::-1])
+
+        return kind(kind, kind), generate
+
+    return choose
+
+
+lesser, greater = _chooser("<"), _chooser(">")
+
+
 @intrinsic
 def count_bits(typing_context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])

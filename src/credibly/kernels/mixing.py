@@ -41,7 +41,8 @@ class Lags:
 
 def effective_size(rows: np.ndarray, chains: int, unit: np.ndarray | None = None) -> np.ndarray:
     """The ESS of each row's mean. `unit` is the rows' rough scale."""
-    lags, scale = Lags(*rows.shape, chains), np.ones(len(rows)) if unit is None else 1 / unit
+    m, n = rows.shape
+    lags, scale = Lags(m, n, chains), np.ones(m) if unit is None else 1 / unit
     _lag_rows(rows, scale, lags.scratch(), lags.products, lags.between)
     return lags.sizes(lambda j: (rows[j] - rows[j, 0]) * scale[j])
 

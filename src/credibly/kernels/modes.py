@@ -11,6 +11,7 @@ import numpy as np
 from numba import int64, uint64
 
 from .compiler import kernel
+from .instructions import greater, lesser
 
 MOST_MODES = 16
 MOST_ATOMS = 4
@@ -121,8 +122,10 @@ def _dispersion(tallies: np.ndarray, count: int) -> float:
         for i in range(1, count - 1):
             bend = mass[i - 1] - 2 * mass[i] + mass[i + 1]
             chance = 2 * (variance[i - 1] + variance[i] + variance[i + 1])
-            total += min(bend * bend / chance, 4 * dispersion)
-        dispersion = max(total / (count - 2) / 0.92, 1.0)  # The mean of chi-squared, capped at 4.
+            total += lesser(bend * bend / chance, 4 * dispersion)
+        dispersion = greater(
+            total / (count - 2) / 0.92, 1.0
+        )  # The mean of chi-squared, capped at 4.
     return dispersion
 
 
@@ -132,12 +135,12 @@ def _is_atom(
 ) -> bool:
     """Whether a value is far commoner than the rest, and no place where a chain stuck."""
     value, mass, variance = values[i], masses[i], variances[i]
-    if mass < max(LEAST_ATOM_SHARE * n, 5):
+    if mass < greater(LEAST_ATOM_SHARE * n, 5):
         return False
     left = masses[i - 1] if i else np.inf
     right = masses[i + 1] if i + 1 < count else np.inf
     revisited = mass * mass > 2 * variance
-    stands_out = count <= 3 or mass >= 8 * max(min(left, right), (n - mass) / (count - 1))
+    stands_out = count <= 3 or mass >= 8 * greater(lesser(left, right), (n - mass) / (count - 1))
     return stands_out and (revisited or value == np.floor(value) or 3 * mass > n)
 
 
@@ -157,17 +160,17 @@ def _place_knots(
 
     `even` says that every value weighs 1.
     """
-    cell = max(n / _CELLS, 6.0)
+    cell = greater(n / _CELLS, 6.0)
     placed, last_atom = 0, False
     total = squares = 0.0
     i = int64(0)
     while True:
         # Between values i - 1 and i: a knot at the facing edge of each.
-        left, right = value[max(i - 1, 0)], value[min(i, count - 1)]
+        left, right = value[greater(i - 1, 0)], value[lesser(i, count - 1)]
         atom = not even and i < count and step == 0 and _is_atom(value, mass, variance, i, count, n)
         margin = step / 2 if step or atom or last_atom else right / 2 - left / 2
         for edge in (left + margin if i else right - margin, right - margin):
-            apart = edge - knots[0, max(placed - 1, 0)] > 1e-6 * margin and i < count
+            apart = edge - knots[0, greater(placed - 1, 0)] > 1e-6 * margin and i < count
             if placed == 0 or total > knots[1, placed - 1] or apart:
                 knots[0, placed], knots[1, placed], knots[2, placed] = edge, total, squares
                 placed += 1
@@ -176,7 +179,7 @@ def _place_knots(
         held, spread = mass[i], mass[i] if atom else mass[i] ** 2 if copied else variance[i]
         i += 1
         if even:
-            more = min(int64(np.ceil(cell)) - 1, count - i)
+            more = lesser(int64(np.ceil(cell)) - 1, count - i)
             held, spread, i = held + more, spread + more, i + more
         while held < cell and i < count and mass[uint64(i)] < cell:
             held += mass[uint64(i)]
@@ -254,7 +257,7 @@ def _stickiness(values: np.ndarray, order: np.ndarray, rank: np.ndarray) -> floa
         distance += abs(rank[i] - rank[i - one])
     if distance <= n:  # Sorted draws are no chain.
         return 1.0
-    return max(1.0, (moves * n / (3 * distance)) ** 2)
+    return greater(1.0, (moves * n / (3 * distance)) ** 2)
 
 
 @kernel()
@@ -296,7 +299,7 @@ def _survey_rows(
         if whole[j]:
             step = np.inf
             for i in range(1, count):
-                step = min(step, value[i] - value[i - 1] if count > 4 else 1.0)
+                step = lesser(step, value[i] - value[i - 1] if count > 4 else 1.0)
             neighbours = 0
             for i in range(1, count):
                 neighbours += value[i] - value[i - 1] == step
@@ -312,7 +315,7 @@ def _survey_rows(
             if own >= least_atom and step == 0 and _is_atom(value, mass, variance, i, count, n):
                 # When the list is full, its last place goes to the heaviest so far.
                 if kept < MOST_ATOMS or heaviest == i:
-                    atoms[j, min(kept, MOST_ATOMS - 1)] = value[i]
+                    atoms[j, lesser(kept, MOST_ATOMS - 1)] = value[i]
                 kept += 1
         facts[0, j], facts[2, j] = value[heaviest], step
         facts[4, j] = copied = count < n and _are_copies(value, count)
@@ -324,8 +327,8 @@ def _survey_rows(
         if found and chained:
             stickiness = _stickiness(values[j], order[j], tallies[2])
         # Independent draws come out at 1, give or take this much.
-        if max(stickiness, dispersion) > 1.1:
-            found = _find_valleys(knots, placed, max(stickiness, dispersion), bounds, windows)
+        if greater(stickiness, dispersion) > 1.1:
+            found = _find_valleys(knots, placed, greater(stickiness, dispersion), bounds, windows)
         facts[3, j] = np.sqrt(stickiness) * knots[2, placed - 1] / knots[1, placed - 1]
         i = 1
         for v in range(found):

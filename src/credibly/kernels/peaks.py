@@ -153,7 +153,7 @@ def _rises(knots: np.ndarray, end: int, inwards: int, reach: int) -> bool:
     return False
 
 
-@kernel()
+@kernel(allocates=True)
 def _peak_of_knots(
     knots: np.ndarray, placed: int, draws: float, bins: np.ndarray, system: np.ndarray
 ) -> float:
@@ -186,7 +186,7 @@ def _peak_of_knots(
     return position[left] / 2 + position[right] / 2
 
 
-@kernel()
+@kernel(allocates=True)
 def _likeliest(mass: np.ndarray, count: int, fitted: int, noise: float) -> int:
     """The fitted value, unless the commonest is clearly commoner than it or than its neighbours."""
     top = int(mass[:count].argmax())
@@ -196,7 +196,7 @@ def _likeliest(mass: np.ndarray, count: int, fitted: int, noise: float) -> int:
     return top if clear or mass[top] > _COARSE * mass[:count].sum() else fitted
 
 
-@kernel()
+@kernel(allocates=True)
 def _peaks(
     values: np.ndarray,
     weights: np.ndarray,

@@ -128,7 +128,7 @@ def _trim(
             closed |= 1 << chosen
 
 
-@kernel()
+@kernel(allocates=True)
 def find_regions(
     values: np.ndarray,
     weights: np.ndarray,

@@ -17,7 +17,7 @@ SHARES = np.random.default_rng(0).random((_PHASES, _LISTED, _LISTED))
 SHARES = np.sort(np.where(np.arange(_LISTED) < np.arange(_LISTED)[:, None], SHARES, 1.0)).ravel()
 
 
-@kernel()
+@kernel(allocates=True)
 def count_picks(starts: np.ndarray, length: int, counts: np.ndarray) -> None:
     """Each row of `counts` from the starts of its blocks, which wrap round."""
     n = counts.shape[1]

@@ -24,7 +24,7 @@ _SLACK = 1.0
 _SMOOTH = 0.4
 
 
-@kernel()
+@kernel(allocates=True)
 def steady_limits(
     low: np.ndarray,
     high: np.ndarray,

@@ -124,8 +124,9 @@ class Draws(Sample):
         # Not cached: a cycle would keep every block alive until the next collection.
         return self if self._halves[1] is None else self._trimmed
 
-    def _score(self, **wanted: bool) -> Scored:
-        found = normal_scores(*self._split.ordered, self._halves[0], **wanted)
+    def _score(self, *, keep: bool = False, size: bool = False) -> Scored:
+        values, order = self._split.ordered
+        found = normal_scores(values, order, self._halves[0], keep=keep, size=size)
         self._r_hats = found.r_hats
         return found
 
