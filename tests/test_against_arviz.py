@@ -6,6 +6,7 @@ from fractions import Fraction
 import arviz as az
 import numpy as np
 import pytest
+import xarray as xr
 from arviz_stats.base import array_stats
 from hypothesis import given
 from hypothesis import strategies as st
@@ -153,3 +154,40 @@ def test_the_sort_falls_back_where_rounding_cannot_tell_draws_apart(n, rng):
     values, order = sort_rows(x)
     assert_array_equal(order, np.argsort(x, axis=1, kind="stable"))
     assert_array_equal(values, np.sort(x, axis=1))
+
+
+@pytest.mark.parametrize("n", [511, 512, 513, 1025, 4095, 4096, 4097, 8191])
+def test_the_sort_joins_any_number_of_runs(n, rng):
+    z = rng.normal(size=(3, n))
+    x = np.array([*z, np.sort(z[0]), -np.sort(z[1]), z[2].round(1) + 0.0])
+    values, order = sort_rows(x)
+    assert_array_equal(order, np.argsort(x, axis=1, kind="stable"))
+    assert_array_equal(values, np.sort(x, axis=1))
+
+
+@pytest.mark.parametrize("hard", ["110000", "111111", "010101", "100000"])
+def test_the_sort_takes_hard_rows_among_easy_ones(hard, rng):
+    apart = 1e6 * np.array(list(hard), int)[:, None] * rng.integers(2, size=(6, 4000))
+    x = rng.normal(size=(6, 4000)) + apart
+    values, order = sort_rows(x)
+    assert_array_equal(order, np.argsort(x, axis=1, kind="stable"))
+    assert_array_equal(values, np.sort(x, axis=1))
+
+
+@pytest.mark.parametrize("shape", [(4, 128), (3, 1000), (50, 10), (2, 3001)])
+@pytest.mark.parametrize("rho", [0.0, 0.97, 0.998])
+def test_each_of_several_rows_has_arvizs_diagnostics(shape, rho, rng):
+    x = np.stack([make(chains(rng, rho, shape)) for make in SHAPES.values()], axis=-1)
+    found = cr.summary(xr.DataArray(x, dims=("chain", "draw", "shape"), name="x"))
+    x = x.transpose(2, 0, 1)[varies := found["r_hat"].values < 1e6]
+    assert varies.sum() >= 6
+    assert_allclose(found["r_hat"][varies], array_stats.rhat(x))
+    assert_allclose(found["ess_bulk"][varies], array_stats.ess(x, method="bulk"))
+    assert_allclose(found["ess_tail"][varies], array_stats.ess(x, method="tail", prob=(0.05, 0.95)))
+
+
+def test_the_least_floats_are_folded_about_their_median(rng):
+    steps = rng.integers(0, 3, (4, 200)) + rng.integers(-1, 2, (4, 200)) * [[1], [1], [0], [0]]
+    assert np.median(steps) == 1
+    found = row(cr.summary(labelled(steps * 5e-324)))
+    assert found["r_hat"] == pytest.approx(array_stats.rhat(steps * 1.0))

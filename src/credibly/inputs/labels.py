@@ -68,7 +68,9 @@ def labels_along(
 def row_labels(name: Hashable, labels_by_dim: Sequence[Sequence[str]]) -> list[str]:
     if not labels_by_dim:
         return [str(name)]
-    return [f"{name}[{', '.join(cell)}]" for cell in itertools.product(*labels_by_dim)]
+    *outer, inner = labels_by_dim
+    starts = (f"{name}[{', '.join((*cell, ''))}" for cell in itertools.product(*outer))
+    return [f"{start}{label}]" for start in starts for label in inner]
 
 
 def variable_of(label: Hashable, known: Container[Hashable]) -> Hashable | None:
