@@ -10,7 +10,7 @@ from numba import uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from .compiler import kernel
-from .instructions import MERGED_AT_ONCE, bits_of, merge_step, prefetch_next
+from .instructions import MERGED_AT_ONCE, bits_of, greater, merge_step, prefetch_next
 
 #: Up to so many draws, 32 bits leave enough for the value.
 _SHORT_ROW = 8192
@@ -36,7 +36,6 @@ def sort_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return values, order
 
 
-@np.errstate(all="ignore")
 def _by_keys(rows: np.ndarray, short: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Also the rows that failed, since their keys would have needed too many insertions."""
     m, n = rows.shape
@@ -44,13 +43,9 @@ def _by_keys(rows: np.ndarray, short: bool) -> tuple[np.ndarray, np.ndarray, np.
     runs = 1 << ((n - 1) // _RUN).bit_length() if short else 1
     keys = np.empty((m, -(-n // runs) * runs), np.uint32 if short else np.uint64)
     if short:
-        # Of the 16 doublings that the keys span, 3 lie past the farthest draw of a probe.
-        centre, probe = rows[:, n // 2].copy(), rows[:, :: n // _PROBED + 1]
-        finest = np.abs(probe - centre[:, None]).max(axis=1) * 2**-13
-        _pack(rows, centre, finest, 4, 32, positions, keys)
+        _pack(rows, rows[:, n // 2].copy(), _PROBED, 4, 32, positions, keys)
     else:
-        centre = np.clip(0, rows.min(axis=1), rows.max(axis=1))
-        _pack(rows, centre, np.zeros(m), 11, 64, positions, keys)
+        _pack(rows, np.clip(0, rows.min(axis=1), rows.max(axis=1)), 0, 11, 64, positions, keys)
     keys.reshape(m, runs, -1).sort()
     values = np.empty_like(rows)
     order = keys if short and keys.shape[1] == n else np.empty(rows.shape, np.uint32)
@@ -63,16 +58,19 @@ def _by_keys(rows: np.ndarray, short: bool) -> tuple[np.ndarray, np.ndarray, np.
 def _pack(
     rows: np.ndarray,
     centre: np.ndarray,
-    finest: np.ndarray,
+    probed: int,
     exponent_bits: int,
     key_bits: int,
     positions: int,
     keys: np.ndarray,
 ) -> None:
-    """Round each distance from the `centre` on a log scale, which starts at the `finest`."""
+    """Round each distance from the `centre` on a log scale, which starts at 0 if none is `probed`."""
     shift, spare, sign = 11 - exponent_bits, uint64(64 - key_bits), uint64(1) << uint64(63)
     for j in range(len(rows)):
-        origin, unit = centre[j], finest[j]
+        origin, unit = centre[j], 0.0
+        # Of the 16 doublings that short keys span, 3 lie past the farthest draw of the probe.
+        for i in range(probed):
+            unit = greater(unit, abs(rows[j, i * rows.shape[1] // _PROBED] - origin) * 2.0**-13)
         for i in range(rows.shape[1]):
             offset = rows[j, i] - origin
             # The bits of positive floats are in the same order, and about their logarithms.

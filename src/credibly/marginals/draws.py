@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -15,6 +15,13 @@ from .base import Diagnostics
 from .sample import SLIP, Sample, interpolate
 
 _LEAST_CHAIN = 4
+
+
+@lru_cache(maxsize=8)
+def _neighbours(levels: tuple[float, ...], n: int) -> tuple[np.ndarray, np.ndarray]:
+    """The ranks below the quantiles and those above them; and how far between each lies."""
+    positions = np.multiply(levels, n - 1)
+    return np.concatenate([np.floor(positions), np.ceil(positions)]).astype(int), positions % 1
 
 
 class Draws(Sample):
@@ -59,10 +66,9 @@ class Draws(Sample):
         return picked
 
     def quantile(self, levels: Sequence[float]) -> np.ndarray:
-        positions = np.multiply(levels, self.n - 1)
-        below = np.floor(positions)
-        around = self._ranked(np.concatenate([below, np.ceil(positions)]).astype(int))
-        return interpolate(around[:, : len(below)], around[:, len(below) :], positions - below)
+        ranks, shares = _neighbours(tuple(levels), self.n)
+        around = self._ranked(ranks)
+        return interpolate(around[:, : len(shares)], around[:, len(shares) :], shares)
 
     def _stepped_quantile(self, levels: Sequence[float]) -> np.ndarray:
         return self._ranked(np.ceil(np.multiply(levels, self.n) - SLIP).astype(int).clip(min=1) - 1)
