@@ -162,24 +162,26 @@ def _place_knots(
     """
     cell = greater(n / _CELLS, 6.0)
     placed, last_atom = 0, False
-    total = squares = 0.0
-    i = int64(0)
+    total = squares = last_edge = last_total = 0.0
+    i, whole_cell = int64(0), int64(np.ceil(cell))
     while True:
         # Between values i - 1 and i: a knot at the facing edge of each.
-        left, right = value[greater(i - 1, 0)], value[lesser(i, count - 1)]
+        left, right = value[uint64(greater(i - 1, 0))], value[uint64(lesser(i, count - 1))]
         atom = not even and i < count and step == 0 and _is_atom(value, mass, variance, i, count, n)
         margin = step / 2 if step or atom or last_atom else right / 2 - left / 2
         for edge in (left + margin if i else right - margin, right - margin):
-            apart = edge - knots[0, greater(placed - 1, 0)] > 1e-6 * margin and i < count
-            if placed == 0 or total > knots[1, placed - 1] or apart:
-                knots[0, placed], knots[1, placed], knots[2, placed] = edge, total, squares
-                placed += 1
+            apart = edge - last_edge > 1e-6 * margin and i < count
+            if placed == 0 or total > last_total or apart:
+                at = uint64(placed)
+                knots[0, at], knots[1, at], knots[2, at] = edge, total, squares
+                placed, last_edge, last_total = placed + 1, edge, total
         if i == count:
             return placed
-        held, spread = mass[i], mass[i] if atom else mass[i] ** 2 if copied else variance[i]
+        held = 1.0 if even else mass[i]
+        spread = held if atom or even else held**2 if copied else variance[i]
         i += 1
         if even:
-            more = lesser(int64(np.ceil(cell)) - 1, count - i)
+            more = lesser(whole_cell - 1, count - i)
             held, spread, i = held + more, spread + more, i + more
         while held < cell and i < count and mass[uint64(i)] < cell:
             held += mass[uint64(i)]
@@ -195,7 +197,6 @@ def _bound_windows(
     """The lower and the upper bound of the density in each of so many windows."""
     position, mass, variance = knots[0], knots[1], knots[2]
     lower, upper, widths = bounds[0], bounds[1], bounds[2]
-    least = _REACH * np.sqrt(usual)
     for i in range(count):
         a, b = _STARTS[i], _STOPS[i]
         lower[i], upper[i] = mass[b] - mass[a], variance[b] - variance[a]
@@ -204,11 +205,11 @@ def _bound_windows(
     for i in range(count):
         held, spread, per_width = lower[i], upper[i], 1 / widths[i]
         unit = stickiness * spread / (held + 1e-300)
-        error = _REACH * np.sqrt(unit)
-        root = np.sqrt(held) - error
-        one, error = (unit if unit > usual else usual), (error if unit > usual else least)
-        high = np.sqrt(held + one) + error
-        lower[i], upper[i] = (root * root * per_width if root > 0 else 0.0), high * high * per_width
+        one = unit if unit > usual else usual
+        # The squares of √held - reach √unit, and of √(held + one) + reach √one.
+        low = held + _REACH**2 * unit - 2 * _REACH * np.sqrt(held * unit)
+        high = held + (1 + _REACH**2) * one + 2 * _REACH * np.sqrt((held + one) * one)
+        lower[i], upper[i] = (low * per_width if held > _REACH**2 * unit else 0.0), high * per_width
 
 
 @kernel(inner=True)
