@@ -64,7 +64,7 @@ def _pack(
     positions: int,
     keys: np.ndarray,
 ) -> None:
-    """Round each distance from the `centre` on a log scale, which starts at 0 if none is `probed`."""
+    """Round each distance from the `centre` on a log scale. With none `probed`, it starts at 0."""
     shift, spare, sign = 11 - exponent_bits, uint64(64 - key_bits), uint64(1) << uint64(63)
     for j in range(len(rows)):
         origin, unit = centre[j], 0.0
