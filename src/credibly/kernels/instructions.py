@@ -7,7 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-MERGED_AT_ONCE = 128
+#: As many as a mask of 64 bits tells apart.
+MERGED_AT_ONCE = 64
 
 
 def _recast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -107,7 +108,6 @@ def merge_step(typing_context: Any, runs: Any, left: Any, right: Any, merged: An
             low, high = builder.select(less, least, other), builder.select(less, other, least)
             least = shuffled(low, high, [i + width * bool(i & gap) for i in lanes])
         builder.store(least, place(3, 4), align=1)
-        count = builder.ctpop(builder.bitcast(from_left, ir.IntType(width)))
-        return builder.trunc(count, ir.IntType(64))
+        return builder.ctpop(builder.bitcast(from_left, ir.IntType(width)))
 
     return types.uint64(runs, types.uint64, types.uint64, merged, types.uint64), generate
