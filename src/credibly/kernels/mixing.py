@@ -18,7 +18,7 @@ _LAGS_A_PASS = 12
 _GAP = 32
 _UNFINISHED = -1.0
 
-_Four = tuple[float, float, float, float]
+_Three = tuple[float, float, float]
 
 
 class Lags:
@@ -112,12 +112,11 @@ def _geyer(
 
 
 @kernel(sums=True, inner=True)
-def _added(sums: _Four, earlier: _Four, later: float) -> _Four:
+def _added(sums: _Three, earlier: _Three, later: float) -> _Three:
     return (
         sums[0] + earlier[0] * later,
         sums[1] + earlier[1] * later,
         sums[2] + earlier[2] * later,
-        sums[3] + earlier[3] * later,
     )
 
 
@@ -125,32 +124,32 @@ def _added(sums: _Four, earlier: _Four, later: float) -> _Four:
 def lagged_products(row: np.ndarray, factor: float, x: np.ndarray, products: np.ndarray) -> float:
     """Fill in as many as Geyer's sum needs, and return the variance of the chains' means.
 
-    `x` takes the centred chains. Four neighbours times three later draws give twelve lags for
+    `x` takes the centred chains. Three neighbours times four later draws give twelve lags for
     seven loads.
     """
     n, chains = len(row), len(x)
     length, origin, average, spread = uint64(n // chains), row[0], 0.0, 0.0
-    one, two, three, four = uint64(1), uint64(2), uint64(3), uint64(4)
+    one, two = uint64(1), uint64(2)
     for c in range(uint64(chains)):
         total = 0.0
         for i in range(length):
             total += (row[c * length + i] - origin) * factor
         mean = total / length
         for i in range(length):
-            x[c, i + three] = (row[c * length + i] - origin) * factor - mean
+            x[c, i + two] = (row[c * length + i] - origin) * factor - mean
         spread += (mean - average) ** 2 * c / (c + 1)
         average += (mean - average) / (c + 1)
     between = spread / (chains - 1)
     for lag in range(0, _DIRECT_LAGS, _LAGS_A_PASS):
-        near = middle = far = (0.0, 0.0, 0.0, 0.0)
+        first = second = third = fourth = (0.0, 0.0, 0.0)
         for c in range(chains):
             for i in range(uint64((n // chains - lag + 15) & -16)):
-                earlier = x[c, i + three], x[c, i + two], x[c, i + one], x[c, i]
-                later = i + three + uint64(lag)
-                near = _added(near, earlier, x[c, later])
-                middle = _added(middle, earlier, x[c, later + four])
-                far = _added(far, earlier, x[c, later + four + four])
-        found = near + middle + far
+                earlier, later = (x[c, i + two], x[c, i + one], x[c, i]), i + two + uint64(lag)
+                first = _added(first, earlier, x[c, later])
+                second = _added(second, earlier, x[c, later + uint64(3)])
+                third = _added(third, earlier, x[c, later + uint64(6)])
+                fourth = _added(fourth, earlier, x[c, later + uint64(9)])
+        found = first + second + third + fourth
         for k in range(_LAGS_A_PASS):
             products[lag + k] = found[k]
             if k & 1 and not _goes_on(products, lag + k + 1, n, chains, between):
