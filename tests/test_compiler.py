@@ -2,12 +2,15 @@
 
 import gc
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numba
 import pytest
 
+import credibly as cr
 from credibly.kernels.compiler import kernel
 
 
@@ -19,6 +22,23 @@ def test_one_line_and_then_the_cache(tmp_path):
         for _ in range(2)
     )
     assert (first.count("compiling"), second.count("compiling")) == (1, 0)
+
+
+def test_a_change_in_a_shared_file_is_compiled_anew(tmp_path):
+    copy = tmp_path / "credibly"
+    shutil.copytree(Path(cr.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    code = "import credibly as cr, numpy as np; cr.probability(np.arange(500.0), 0)"
+
+    def compiles():
+        done = subprocess.run(
+            [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, check=True
+        )
+        return b"compiling" in done.stderr
+
+    assert [compiles(), compiles()] == [True, False]
+    with open(copy / "kernels" / "instructions.py", "a") as file:
+        file.write("# Upgraded.\n")
+    assert compiles()
 
 
 def test_a_function_with_nowhere_to_be_cached():

@@ -2,11 +2,17 @@
 
 import gc
 import sys
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core import event
+
+#: Numba's cache sees a change in a kernel's own file, but not in those that it uses. After an
+#: upgrade it would run old machine code, so the cached names carry a hash of all the files.
+_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
 class _Watcher(event.Listener):
@@ -46,6 +52,7 @@ def kernel(
     """
 
     def compiled(function: Callable[..., Any]) -> Any:
+        function.__qualname__ = f"{function.__name__}_{_SOURCES:08x}"
         options: dict[str, Any] = {
             "nogil": True,
             "error_model": "numpy",
