@@ -205,3 +205,22 @@ def test_bambis_prior_of_a_centred_intercept_is_not_that_of_its_posterior(rng):
         cr.bayes_factor(trace("Intercept", "age", "sigma"), var_names="Intercept")
     alone = cr.bayes_factor(trace("Intercept", "sigma"))
     assert alone["Intercept"] == pytest.approx(0.5, rel=0.1)
+
+
+@pytest.mark.parametrize("call", [cr.bayes_factor, cr.support_interval])
+def test_nan_in_the_prior_is_skipped_only_if_asked(call, rng):
+    after, before = rng.normal(0.3, 0.2, (2, 4, 1000)), rng.normal(size=(2, 4, 1000))
+    before[1][before[1] < -0.5] = np.nan
+    after, before = (
+        xr.Dataset({"a": labelled(x[0]), "b": labelled(x[1])}) for x in (after, before)
+    )
+    with pytest.warns(cr.CrediblyWarning) as warned:
+        found = call(after, prior=before)
+    assert [str(one.message) for one in warned] == [
+        "NaN among the draws of 'the prior of b': those results are NaN. Pass skipna=True to use "
+        "the other draws, if there are any."
+    ]
+    assert found["b"].isnull().all()
+    assert_allclose(found["a"], call(after["a"], prior=before["a"]))
+    kept = before["b"].values[before["b"].notnull()]
+    assert_allclose(call(after, prior=before, skipna=True)["b"], call(after["b"], prior=kept), 1e-2)

@@ -13,7 +13,8 @@ from ..inputs.options import Options
 from ..inputs.select import select
 from ..inputs.source import Selection, Source
 from ..messages import listed, warn
-from .evaluate import Columns, Statistic
+from .cautions import caution
+from .evaluate import DRAWS, Columns, Statistic
 from .mapper import map_rows
 
 
@@ -43,12 +44,18 @@ def with_counterparts(selection: Selection, other: Any, what: str, options: Opti
 
 
 def map_counterparts(
-    selection: Selection, other: Any, statistic: Statistic, arguments: Columns, wanted: np.ndarray
+    selection: Selection,
+    other: Any,
+    statistic: Statistic,
+    arguments: Columns,
+    wanted: np.ndarray,
+    skipna: bool = False,
 ) -> tuple[Columns, np.ndarray]:
     """An answer for each row of the selection, and the rows for which it means anything.
 
     Those are the rows of the variables that have a `wanted` row and are in `other` with all their
-    labels. A variable with fewer dims serves every row.
+    labels. A variable with fewer dims serves every row. NaN draws are skipped if the selection's
+    are, or with `skipna`.
     """
     available, by_name = _twins(selection, other)
     rows, twins, size = np.full(selection.size, -1), [], 0
@@ -58,6 +65,7 @@ def map_counterparts(
         if twin is not None and (found := _rows_in(twin, source)) is not None:
             rows[source.rows], size = found + size, size + twin.size
             changes = {name: getattr(source.treatment, name) for name in ("circular", "transform")}
+            changes["skipna"] = skipna or source.treatment.skipna
             key = (twin.treatment, *changes.values())
             twin.treatment = treatments.setdefault(key, replace(twin.treatment, **changes))
             twins.append(twin)
@@ -80,6 +88,12 @@ def map_counterparts(
     place = np.zeros(selection.size, int)
     place[has] = (turn * size + row)[question.ravel()]
     return {name: np.concatenate([r[name] for r in rounds])[place] for name in rounds[0]}, has
+
+
+def caution_of_prior(selection: Selection, found: Columns, has: np.ndarray) -> None:
+    """Warn of the rows whose prior, as `map_counterparts` found it, had NaN among its draws."""
+    if isinstance(draws := found[DRAWS], np.ndarray):
+        caution([(f"the prior of {s.name}", draws[s.rows][has[s.rows]]) for s in selection], 0)
 
 
 def _rows_in(twin: Source, source: Source) -> np.ndarray | None:

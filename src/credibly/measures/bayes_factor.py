@@ -10,7 +10,7 @@ from ..display.records import Records
 from ..display.row import Row
 from ..display.styles import factor_in_words
 from ..display.words import given
-from ..engine.counterpart import map_counterparts
+from ..engine.counterpart import caution_of_prior, map_counterparts
 from ..engine.evaluate import Columns
 from ..engine.mapper import map_rows
 from ..inputs.containers import groups_of, prior_of
@@ -56,6 +56,7 @@ def factors_of(selection: Selection, prior: Any, ends: Columns) -> tuple[Any, An
     before, has_prior = map_counterparts(selection, prior, _support, ends, every)
     if not before:
         return np.full(selection.size, np.nan), np.full(selection.size, "")
+    caution_of_prior(selection, before, has_prior)
     after = map_rows(selection, _support, ends | {"side": before["side"]})
 
     by_odds = (low < high) | (before["held"] > 1.5)
@@ -67,7 +68,7 @@ def factors_of(selection: Selection, prior: Any, ends: Columns) -> tuple[Any, An
     at_least, at_most = at_least & has_prior, at_most & has_prior
     factor = np.where((at_least & at_most) | ~has_prior, np.nan, factor)
     if isinstance(factor, np.ndarray):
-        asked = has_prior & ~np.isnan(low) & (after["draws"] > 0)
+        asked = has_prior & ~np.isnan(low) & (after["draws"] > 0) & (before["draws"] > 0)
         rough = at_least | at_most | (np.isnan(factor) & asked)
         if names := [source.name for source in selection if rough[source.rows].any()]:
             warn(

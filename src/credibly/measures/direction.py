@@ -66,7 +66,7 @@ def one_sided_prior(selection: Selection, null: np.ndarray, sides: Any, draws: A
         return {"sides": marginal.masses(null, null)}
 
     prior = prior_of(selection.trace)
-    found, has = map_counterparts(selection, prior, statistic, {"null": null}, wanted)
+    found, has = map_counterparts(selection, prior, statistic, {"null": null}, wanted, skipna=True)
     if not found:
         return False
     enough = has & (found[DRAWS] >= _LEAST_PRIOR_DRAWS)

@@ -6,8 +6,8 @@ from typing import Unpack
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ..engine.counterpart import map_counterparts, with_counterparts
-from ..engine.evaluate import DRAWS, Columns
+from ..engine.counterpart import caution_of_prior, map_counterparts, with_counterparts
+from ..engine.evaluate import DRAWS, MISSING, Columns
 from ..engine.mapper import map_rows
 from ..inputs.arguments import nulls
 from ..inputs.containers import is_trace, prior_of
@@ -68,14 +68,13 @@ def support_interval(
         raise ValueError("A support interval needs the prior too: give `prior=`, or a whole trace.")
     before = prior_of(data if prior is None else prior)
     selection = with_counterparts(select(data, **options), before, "the prior", options)
+    every = np.ones(selection.size, bool)
 
     def excess(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The log of the support over what is asked, and where the prior's draws cannot show it."""
         given = {f"x{i}": column for i, column in enumerate(points.T)}
         after = map_rows(selection, _heights, given, quiet=True)
-        at_first = map_counterparts(selection, before, _heights, given, np.ones(len(points), bool))[
-            0
-        ]
+        at_first = map_counterparts(selection, before, _heights, given, every)[0]
         with np.errstate(all="ignore"):
             ratio = np.log(np.asarray(after["height"] / at_first["height"]) / bayes_factor)
         return np.nan_to_num(ratio, nan=-700.0).clip(-700, 700), np.asarray(at_first["rough"]) == 1
@@ -90,7 +89,8 @@ def support_interval(
     limits, open_ends, rough = _limits(found["points"], excess, rounds)
     limits = np.where(open_ends, found["extent"], limits)
     ends = {"low": found["extent"][:, 0], "high": found["extent"][:, 1]}
-    beyond = map_counterparts(selection, before, _beyond, ends, np.ones(selection.size, bool))[0]
+    beyond = map_counterparts(selection, before, _beyond, ends, every)[0]
+    caution_of_prior(selection, beyond, every)
     cut_short = open_ends & (np.asarray(beyond["mass"]) > _NO_PRIOR_BEYOND)
     unsure = (cut_short.any(axis=1) | rough) & (found[DRAWS] > 0)
     if names := [source.name for source in selection if unsure[source.rows].any()]:
@@ -98,7 +98,10 @@ def support_interval(
             f"Too few draws lie near a limit of the support interval of {listed(names)}, so it is "
             "only rough. Sample more, or give the prior as a distribution."
         )
-    facts = {"null": nulls(selection, None)} | health(found, raised={"few draws": unsure})
+    missing = (found[MISSING] == 1) | (np.asarray(beyond[MISSING]) == 1)
+    facts = {"null": nulls(selection, None)} | health(
+        found, raised={"few draws": unsure, "missing draws": missing}
+    )
     account = account_of(selection, "support_interval", facts, bayes_factor=float(bayes_factor))
     return relabel(selection, limits, BOUNDS, account=account)
 
