@@ -57,10 +57,11 @@ def _chooser(sign: str) -> Any:
 
     @intrinsic
     def choose(typing_context: Any, first: Any, second: Any) -> Any:
-        kind = types.float64 if types.float64 in (first, second) else types.int64
+        floats = any(isinstance(own, types.Float) for own in (first, second))
+        kind = types.float64 if floats else types.int64
 
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            compare = builder.fcmp_ordered if kind is types.float64 else builder.icmp_signed
+            compare = builder.fcmp_ordered if floats else builder.icmp_signed
             return builder.select(compare(sign, *arguments[::-1]), *arguments[::-1])
 
         return kind(kind, kind), generate

@@ -14,7 +14,7 @@ from .instructions import count_bits
 # Geyer's sum mostly stops after a few lags. Past this many, an FFT is cheaper.
 _DIRECT_LAGS = 516
 _LAGS_A_PASS = 12
-#: So many zeros around each chain let every loop over it run in whole vectors.
+#: Zeros around each chain let the lags' loop run in whole vectors. It reads up to 26 of them.
 _GAP = 32
 _UNFINISHED = -1.0
 

@@ -123,9 +123,8 @@ def _dispersion(tallies: np.ndarray, count: int) -> float:
             bend = mass[i - 1] - 2 * mass[i] + mass[i + 1]
             chance = 2 * (variance[i - 1] + variance[i] + variance[i + 1])
             total += lesser(bend * bend / chance, 4 * dispersion)
-        dispersion = greater(
-            total / (count - 2) / 0.92, 1.0
-        )  # The mean of chi-squared, capped at 4.
+        # 0.92 is the mean of chi-squared, capped at 4.
+        dispersion = greater(total / (count - 2) / 0.92, 1.0)
     return dispersion
 
 

@@ -1,8 +1,8 @@
 """A stable sort that gives both the order and the sorted draws.
 
 NumPy sorts integers with vector instructions, many times faster than it finds a stable order. So
-each draw becomes an integer: a rounded value, followed by its position. The few draws that the
-rounding could not tell apart are then put right by insertion.
+each draw becomes an integer: a rounded value, followed by its position. Short rows are sorted in
+runs, and merged. The few draws that the rounding could not tell apart are put right by insertion.
 """
 
 import numpy as np
@@ -46,7 +46,7 @@ def _by_keys(rows: np.ndarray, short: bool) -> tuple[np.ndarray, np.ndarray, np.
         _pack(rows, rows[:, n // 2].copy(), _PROBED, 4, 32, positions, keys)
     else:
         _pack(rows, np.clip(0, rows.min(axis=1), rows.max(axis=1)), 0, 11, 64, positions, keys)
-    keys.reshape(m, runs, -1).sort()
+    keys.reshape(m, runs, keys.shape[1] // runs).sort()
     values = np.empty_like(rows)
     order = keys if short and keys.shape[1] == n else np.empty(rows.shape, np.uint32)
     scratch = np.empty((2, keys.shape[1] + runs * MERGED_AT_ONCE), keys.dtype)
@@ -70,7 +70,7 @@ def _pack(
         origin, unit = centre[j], 0.0
         # Of the 16 doublings that short keys span, 3 lie past the farthest draw of the probe.
         for i in range(probed):
-            unit = greater(unit, abs(rows[j, i * rows.shape[1] // _PROBED] - origin) * 2.0**-13)
+            unit = greater(unit, abs(rows[j, i * rows.shape[1] // probed] - origin) * 2.0**-13)
         for i in range(rows.shape[1]):
             offset = rows[j, i] - origin
             # The bits of positive floats are in the same order, and about their logarithms.

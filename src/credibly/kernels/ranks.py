@@ -26,7 +26,8 @@ def normal_scores(
 ) -> Scored:
     """Blom's scores of rows that hold an even number of equally long chains. Ties share a rank.
 
-    Scores that nobody keeps never leave the cache, so their `size` is found here too.
+    No value may be -0.0. Scores that nobody keeps never leave the cache, so their `size` is
+    found here too.
     """
     m, n = values.shape
     scores, r_hats, lags = (

@@ -1,13 +1,13 @@
 """Continuous distributions, exactly: a scan brackets each answer and a search finishes it."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 from scipy.special import expit, logit
 
 from .base import MOST_SEGMENTS, Marginal, Shape
+from .caching import cached_property
 from .laws import Law
 from .search import crossing, extreme, secant_root
 

@@ -1,11 +1,11 @@
 """Discrete distributions, exactly, from a table of their values and probabilities."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from .base import MOST_SEGMENTS, Marginal, Shape
+from .caching import cached_property
 from .continuous import Exact
 from .laws import Law
 from .transformed import NEGLIGIBLE

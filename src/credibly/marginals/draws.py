@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..kernels.ordering import places_in
 from ..kernels.ranks import Scored, normal_scores
 from ..kernels.tails import narrowest, sorted_tails
 from .base import Diagnostics
+from .caching import cached_property
 from .sample import SLIP, Sample, interpolate
 
 _LEAST_CHAIN = 4

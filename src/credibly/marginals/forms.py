@@ -1,10 +1,9 @@
 """Which implementation serves a distribution or a grid."""
 
-from functools import cached_property
-
 import numpy as np
 
 from .base import Marginal
+from .caching import cached_property
 from .continuous import Continuous
 from .discrete import Discrete, Tabled, tabulate
 from .draws import Draws

@@ -1,11 +1,12 @@
 """One face for the distributions of SciPy, old and new, and PreliZ."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from .caching import cached_property
 from .inverted import lacks_quantiles, quantiles
 from .summed import summed_if_wide
 

@@ -1,13 +1,14 @@
 """Imitate reruns of a sampler by a circular block bootstrap (Politis and Romano 1992)."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..kernels import resampling
 from .base import Marginal
+from .caching import cached_property
 from .circular import Circular
 from .draws import Draws
 from .sample import Sample

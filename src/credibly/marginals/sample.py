@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from ..kernels import modes, peaks, regions
 from ..kernels import rows as passes
 from ..kernels.ordering import places_in, sort_rows
 from .base import Marginal, Shape, tail_levels
+from .caching import cached_property
 from .local_fit import fitted_height
 
 #: Counts of draws closer than this are equal: 0.57 * 100 is 57.
@@ -17,7 +17,7 @@ SLIP = 1e-7
 
 
 class Sample(Marginal):
-    """Rows of float64 draws, none of them NaN, with the chains end to end.
+    """Rows of float64 draws, none of them NaN or -0.0, with the chains end to end.
 
     `chains` holds their lengths. It is empty where the order of the draws means nothing.
     """

@@ -1,11 +1,10 @@
 """Very long runs. Their interval needs only the tails, so the rest is copied only if asked for."""
 
-from functools import cached_property
-
 import numpy as np
 
 from ..kernels.outer import outer_tails
 from ..kernels.rows import gather
+from .caching import cached_property
 from .draws import Draws
 
 #: Shorter rows stay in the cache, where a copy costs little.

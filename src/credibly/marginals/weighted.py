@@ -1,13 +1,13 @@
 """Weighted draws. Each definition gives the unweighted one when the weights are equal."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from ..kernels import mixing
 from ..kernels.tails import narrowest_weighted
 from .base import Diagnostics
+from .caching import cached_property
 from .draws import Draws
 from .sample import SLIP, Sample, interpolate
 
