@@ -44,7 +44,7 @@ def cells(data, **keywords):
 
 def printed(data, **keywords):
     """A table and its footnote, on one line."""
-    return " ".join(cr.table(data, **keywords).render().split())
+    return one_line(cr.table(data, **keywords))
 
 
 def texts_in(plot):
@@ -63,3 +63,18 @@ def row(summary):
 def changed_or_bare(result):
     """The refusal of a changed result. In older xarray, arithmetic drops the attributes."""
     return "changed after it was computed" if result.attrs else "no chain, draw or sample dim"
+
+
+def words(data, **keywords):
+    return cr.report(data, methods=False, **keywords).strip()
+
+
+def one_line(table):
+    return " ".join(str(table).split())
+
+
+def reopened(result, folder):
+    result.to_netcdf(folder / "result.nc")
+    return (xr.load_dataarray if isinstance(result, xr.DataArray) else xr.load_dataset)(
+        folder / "result.nc"
+    )

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from scipy import special, stats
-from support import as_trace, cells, chains, changed_or_bare, labelled, printed, texts_in
+from support import as_trace, cells, chains, changed_or_bare, labelled, printed, reopened, texts_in
 
 import credibly as cr
 from credibly.cli import main
@@ -26,13 +26,6 @@ FORMAT_1 = Path(__file__).parent / "format_1"
 def ratio(rng):
     arms = labelled(rng.lognormal(0, 0.3, (4, 1000, 3)), "rate", arm=list("abc"))
     return cr.contrast(arms, "arm", "a", "ratio")
-
-
-def reopened(result, folder):
-    result.to_netcdf(folder / "result.nc")
-    return (xr.load_dataarray if isinstance(result, xr.DataArray) else xr.load_dataset)(
-        folder / "result.nc"
-    )
 
 
 def lowered_in_place(ratio):

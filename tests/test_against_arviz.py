@@ -14,8 +14,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import chains, labelled, row
 
 import credibly as cr
-from credibly.kernels.ordering import sort_rows
-from credibly.kernels.tails import sorted_tails
 
 pytestmark = pytest.mark.filterwarnings("ignore:Too few draws")
 
@@ -75,11 +73,12 @@ def assert_diagnostics_match(x):
             "ess_bulk": array_stats.ess(x, method="bulk"),
             "ess_tail": array_stats.ess(x, method="tail", prob=(0.05, 0.95)),
             "mcse_mean": array_stats.mcse(x, method="mean"),
-            "r_hat": array_stats.rhat(x) if len(x) > 1 else found["r_hat"],
             "mean": x.mean(),
             "sd": x.std(ddof=1),
             "median": np.median(x),
         }
+        if len(x) > 1:  # ArviZ gives one chain no R-hat.
+            expected["r_hat"] = array_stats.rhat(x)
     for name, value in expected.items():
         # Chains that never move give inf, or in ArviZ rounding error's idea of it.
         assert min(found[name], 1e12) == pytest.approx(min(value, 1e12), rel=1e-6), name
@@ -112,19 +111,6 @@ def test_probabilities_are_counts(x, low, width):
     assert_allclose(cr.rope(data, (low, high)), expected)
 
 
-@given(
-    st.lists(st.floats(allow_nan=False), min_size=1, max_size=40),
-    st.integers(1, 3000),
-    st.booleans(),
-)
-def test_the_sort_is_stable_on_any_floats(pool, n, jitter):
-    rng = np.random.default_rng(n)
-    x = rng.choice(pool, (2, n)) * (rng.uniform(0.5, 1, (2, n)) if jitter else 1) + 0.0
-    values, order = sort_rows(x)
-    assert_array_equal(order, np.argsort(x, axis=1, kind="stable"))
-    assert_array_equal(values, np.sort(x, axis=1))
-
-
 @given(draws(), levels)
 def test_equal_weights_change_nothing(x, prob):
     data, weights = labelled(x), np.full(x.shape, 0.37)
@@ -133,45 +119,6 @@ def test_equal_weights_change_nothing(x, prob):
     plain, weighted = (row(cr.summary(data, rope=(0, 1), weights=w)) for w in (None, weights))
     for name in ("mean", "sd", "median", "pd", "p_rope", "decision"):
         assert weighted[name] == pytest.approx(plain[name])
-
-
-@given(
-    st.lists(st.floats(allow_nan=False), min_size=1, max_size=40), st.integers(3, 3000), st.data()
-)
-def test_the_tails_are_those_of_a_full_sort(pool, n, data):
-    rng, k = np.random.default_rng(n), data.draw(st.integers(1, n // 3))
-    share = data.draw(st.sampled_from([0, 0.05, 0.5, 1]))
-    x = np.where(rng.random((3, n)) < share, rng.choice(pool, (3, n)), rng.normal(size=(3, n)))
-    low, high = sorted_tails(x, k)
-    assert_array_equal(low, np.sort(x)[:, :k])
-    assert_array_equal(high, np.sort(x)[:, -k:])
-
-
-@pytest.mark.parametrize("n", [4000, 8192, 8193, 70_000])
-def test_the_sort_falls_back_where_rounding_cannot_tell_draws_apart(n, rng):
-    z, half = rng.normal(size=n), rng.random(n) < 0.5
-    x = np.array([z, z + 1e6 * half, z + 1e14 * half, np.exp(90 * z), np.where(half, np.inf, z)])
-    values, order = sort_rows(x)
-    assert_array_equal(order, np.argsort(x, axis=1, kind="stable"))
-    assert_array_equal(values, np.sort(x, axis=1))
-
-
-@pytest.mark.parametrize("n", [511, 512, 513, 1025, 4095, 4096, 4097, 8191])
-def test_the_sort_joins_any_number_of_runs(n, rng):
-    z = rng.normal(size=(3, n))
-    x = np.array([*z, np.sort(z[0]), -np.sort(z[1]), z[2].round(1) + 0.0])
-    values, order = sort_rows(x)
-    assert_array_equal(order, np.argsort(x, axis=1, kind="stable"))
-    assert_array_equal(values, np.sort(x, axis=1))
-
-
-@pytest.mark.parametrize("hard", ["110000", "111111", "010101", "100000"])
-def test_the_sort_takes_hard_rows_among_easy_ones(hard, rng):
-    apart = 1e6 * np.array(list(hard), int)[:, None] * rng.integers(2, size=(6, 4000))
-    x = rng.normal(size=(6, 4000)) + apart
-    values, order = sort_rows(x)
-    assert_array_equal(order, np.argsort(x, axis=1, kind="stable"))
-    assert_array_equal(values, np.sort(x, axis=1))
 
 
 @pytest.mark.parametrize("shape", [(4, 128), (3, 1000), (50, 10), (2, 3001)])

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 import xarray as xr
+from arviz_stats.base import array_stats
 from scipy import stats
-from support import cells, labelled
+from support import cells, chains, labelled
 
 import credibly as cr
 from credibly.display.styles import factor_in_words
@@ -116,3 +117,17 @@ def test_a_reference_level_has_no_direction_and_no_prior(rng):
 def test_a_folded_distribution_has_no_monte_carlo_error():
     errors = cr.mc_error(stats.norm(1, 1), transform=np.square)
     assert not errors[:3].any()
+
+
+def test_a_claim_that_no_draw_bears_out_has_the_error_of_one_effective_draw(rng):
+    x = chains(rng, 0.98)
+    found = cr.hypothesis(labelled(x), ["x > 9", "-9 < x < 9"])
+    assert found["probability"].values.tolist() == [0, 1]
+    effective = array_stats.ess(x, method="tail", prob=(0.05, 0.95))
+    assert effective < 400
+    assert found["mcse"].values == pytest.approx(1 / effective)
+
+
+@pytest.mark.parametrize(("centre", "median"), [(0.002, "0.00200"), (0.006, "0.01")])
+def test_fixed_digits_give_way_where_a_whole_row_would_read_zero(centre, median):
+    assert cells(stats.norm(centre, 1e-4), digits=2)["Median"] == median

@@ -82,3 +82,15 @@ def test_a_positive_screen():
     )
     with pytest.raises(ValueError, match="from 0 to 1"):
         cr.screening(0.4, 98, 95)
+
+
+def test_a_poisson_rate_gets_the_exact_interval_and_test():
+    found = cr.gamma_poisson(3, 10, (1, 1)).classical(null=0.1).squeeze()
+    assert_allclose(
+        [found["ci_lower"], found["ci_upper"]], stats.chi2.ppf([0.025, 0.975], [6, 8]) / 20
+    )
+    assert found["p_value"] == pytest.approx(2 * stats.poisson.sf(2, 1))
+    assert cr.compare(cr.gamma_poisson(3, 10, (1, 1)))["p_value"][1] == 0
+    assert cr.gamma_poisson(0, 10, (1, 1)).classical()["ci_upper"] == pytest.approx(
+        -np.log(0.025) / 10
+    )

@@ -29,15 +29,6 @@ def stan_text(columns, rows, **settings):
 
 
 @pytest.fixture
-def write(tmp_path):
-    def write(text, name="output.csv"):
-        (tmp_path / name).write_bytes(text.encode())
-        return tmp_path / name
-
-    return write
-
-
-@pytest.fixture
 def text():
     return stan_text([*SAMPLER, "mu", *MATRIX], 10)
 
@@ -145,7 +136,7 @@ def test_a_file_saved_again_reads_the_same(write, text, resave):
     ],
 )
 def test_a_bad_csv_is_named_with_the_cause(write, text, damage, cause):
-    with pytest.raises(ValueError, match=f"output.csv.*{cause}"):
+    with pytest.raises(ValueError, match=f"draws.csv.*{cause}"):
         cr.load(write(damage(text)))
 
 

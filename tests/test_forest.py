@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from marks import NONE, drawn, strokes, words
 from scipy import optimize, stats
 from support import as_trace, labelled
-from test_plots import NONE, drawn, strokes, words
 
 import credibly as cr
 

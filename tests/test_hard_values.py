@@ -1,6 +1,7 @@
 """Values on which other tools give a wrong answer or crash."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 from numpy.testing import assert_allclose, assert_array_equal
@@ -258,3 +259,11 @@ def test_many_infinite_draws_are_a_point_mass(rng, count, notes, infinity):
     draws = rng.normal(size=4000)
     draws[rng.choice(4000, count, replace=False)] = infinity
     assert cr.summary(draws)["notes"].item() == notes
+
+
+@pytest.mark.parametrize("shift", [0, 5])
+def test_the_end_of_a_longer_chain_is_judged_too(rng, shift):
+    values = rng.normal(size=1800) + shift * (abs(np.arange(1800) - 899.5) < 100)
+    text = cr.report(pd.DataFrame({"chain": np.repeat([1, 2], [1000, 800]), "x": values}))
+    assert "1,800 draws in 2 chains. The chains have 800 to 1,000 draws" in text
+    assert ("have not converged for x" in text) == bool(shift)

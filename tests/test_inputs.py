@@ -266,3 +266,36 @@ def test_threads_and_forks(rng):
 def test_dates_with_a_time_keep_it(rng):
     x = labelled(rng.normal(size=(4, 50, 2)), t=pd.date_range("2024-10-07", periods=2, freq="h"))
     assert cr.summary(x)["parameter"][1] == "x[2024-10-07 01:00:00]"
+
+
+def test_a_dict_keeps_a_variable_called_draw(rng):
+    shares = {"home": rng.beta(5, 5, 500), "draw": rng.beta(3, 8, 500)}
+    for data in (shares, {name: pd.Series(own) for name, own in shares.items()}):
+        assert_allclose(cr.summary(data)["mean"], [own.mean() for own in shares.values()])
+    with pytest.raises(ValueError, match="'draw' has the name of a dim"):
+        cr.summary({"draw": np.zeros((4, 100))}, dim=("chain", "draw"))
+
+
+def test_conventional_ropes():
+    assert cr.conventional_rope("outcome", [1, 3, 5]) == pytest.approx((-0.2, 0.2))
+    assert cr.conventional_rope("log odds") == pytest.approx((-0.18138, 0.18138), abs=1e-5)
+    assert cr.conventional_rope("correlation") == (-0.05, 0.05)
+    with pytest.raises(ValueError, match="outcome"):
+        cr.conventional_rope("outcome")
+
+
+def test_an_editor_sees_every_keyword(posterior):
+    for function in (cr.table, cr.report, cr.sensitivity, posterior.credibly.table):
+        assert {"rope", "ci_prob", "var_names", "extra"} <= set(
+            inspect.signature(function).parameters
+        )
+    with pytest.raises(TypeError, match="Did you mean 'rope'"):
+        cr.table(posterior, ropes=(0, 1))
+
+
+def test_masked_values_are_missing():
+    values = np.ma.masked_equal([1.0, 2, 3, 4, -999], -999)
+    assert cr.classical_mean(values)["estimate"] == 2.5
+    assert cr.conventional_rope("outcome", values) == cr.conventional_rope("outcome", [1, 2, 3, 4])
+    with pytest.raises(ValueError, match="got nan"):
+        cr.beta_binomial(values, 10)

@@ -1,5 +1,7 @@
 """Runs so long that their tails are read where they lie, against NumPy and ArviZ."""
 
+import tracemalloc
+
 import arviz as az
 import numpy as np
 import pytest
@@ -49,6 +51,16 @@ def test_intervals_are_those_of_a_full_sort(shape, rng):
 )
 def test_the_tails_are_read_in_place_only_where_the_probe_is_right(shape, read, rng):
     assert (outer_tails(SHAPES[shape](rng.normal(size=(N, 2))), N // 20) is not None) == read
+
+
+def test_an_interval_copies_no_more_than_the_tails(rng):
+    data = run(rng.normal(size=(8 * N, 2)))
+    cr.hdi(data)
+    tracemalloc.start()
+    cr.hdi(data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < data.nbytes / 2
 
 
 @pytest.mark.parametrize("place", [0, 17, 100_001, N - 1])

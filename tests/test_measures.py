@@ -1,18 +1,12 @@
-"""Further columns of a summary, one-sided limits, support intervals, overlap and long tables."""
-
-import inspect
-import io
+"""Further columns of a summary, one-sided limits, support intervals and overlap."""
 
 import numpy as np
-import pandas as pd
 import pytest
-import xarray as xr
 from numpy.testing import assert_allclose
 from scipy import integrate, optimize, stats
 from support import SITES, as_trace, cells, labelled, printed
 
 import credibly as cr
-from credibly.cli import main
 
 
 def measure(data, name, **keywords):
@@ -178,102 +172,6 @@ def test_overlap_of_counts_and_by_label(posterior):
     assert found.values.tolist() == [1, 1, 1]
     with pytest.raises(ValueError, match="`b` has no 'effect'"):
         cr.overlap(posterior, posterior[["mu"]], var_names="effect")
-
-
-def test_a_tidy_result(posterior):
-    found = cr.summary(posterior, [0.5, 0.9], dim="draw")
-    frame = cr.tidy(found)
-    assert list(frame)[:5] == ["variable", "site", "date", "chain", "ci_prob"]
-    row = frame.query("variable == 'b' and site == 'Ōsaka' and chain == 2 and ci_prob == 0.9")
-    assert row["date"].tolist() == list(posterior.get_index("date"))
-    own = posterior["b"].sel(site="Ōsaka", chain=2)
-    assert_allclose(row[["ci_lower", "ci_upper"]], cr.hdi(own, 0.9))
-    assert frame["site"].isna().sum() == 2 * 4 * 2
-    plain = cr.tidy(cr.eti(labelled(np.zeros((4, 100, 2)), k=[10, 20]), transform=np.exp))
-    assert plain[["variable", "k", "ci_lower", "scale"]].values.tolist() == [
-        ["x", k, 1, "exp(x)"] for k in (10, 20)
-    ]
-
-
-def test_tidy_draws(posterior, rng):
-    weights = xr.DataArray(rng.random((4, 1000)), dims=("chain", "draw"))
-    frame = cr.tidy(posterior, var_names=["mu", "effect"], weights=weights)
-    assert list(frame) == ["variable", "chain", "draw", "site", "value", "draw_weight"]
-    own = frame[frame["site"] == "Ōsaka"].set_index(["chain", "draw"])
-    assert_allclose(own["value"].unstack(), posterior["effect"].sel(site="Ōsaka"))
-    assert_allclose(own["draw_weight"].unstack(), weights)
-    with pytest.raises(TypeError, match="has no draws"):
-        cr.tidy(stats.norm())
-
-
-def test_tidy_from_the_command_line(rng, tmp_path, capsys):
-    draws = labelled(rng.normal(size=(4, 1000, 2)), k=["=1+1", "b"])
-    draws.to_netcdf(tmp_path / "x.nc")
-    assert main(["summary", str(tmp_path / "x.nc"), "--format", "tidy", "--extra", "mad"]) == 0
-    frame = pd.read_csv(io.StringIO(capsys.readouterr().out))
-    assert frame["k"].tolist() == ["'=1+1", "b"]
-    assert_allclose(frame["mad"], measure(draws, "mad"), rtol=1e-14)
-
-
-def test_an_editor_sees_every_keyword(posterior):
-    for function in (cr.table, cr.report, cr.sensitivity, posterior.credibly.table):
-        assert {"rope", "ci_prob", "var_names", "extra"} <= set(
-            inspect.signature(function).parameters
-        )
-    with pytest.raises(TypeError, match="Did you mean 'rope'"):
-        cr.table(posterior, ropes=(0, 1))
-
-
-def test_angles_have_a_period(rng):
-    degrees = rng.normal(30, 3, 4000)
-    with pytest.raises(ValueError, match="do not look like radians"):
-        cr.summary(degrees, circular=True)
-    hours = rng.normal(23.5, 1, 4000) % 24
-    found = cr.summary(hours, circular={"x": 24}, rope=(20, 3))
-    in_radians = cr.summary(hours * np.pi / 12, circular=True)
-    for name in ("mean", "sd", "median", "ci_lower", "ci_upper"):
-        assert_allclose(found[name], in_radians[name] * 12 / np.pi)
-    assert (found["notes"], found["decision"]) == ("wraps", "accept")
-
-
-def test_a_contrast_of_angles_is_an_angle(rng):
-    angles = labelled(rng.normal([1.55, -1.55], 0.2, (4, 1000, 2)), arm=["a", "b"])
-    assert cr.summary(cr.contrast(angles, "arm", circular="x"))["mean"] == pytest.approx(
-        3.1, abs=0.02
-    )
-
-
-def test_a_poisson_rate_gets_the_exact_interval_and_test():
-    found = cr.gamma_poisson(3, 10, (1, 1)).classical(null=0.1).squeeze()
-    assert_allclose(
-        [found["ci_lower"], found["ci_upper"]], stats.chi2.ppf([0.025, 0.975], [6, 8]) / 20
-    )
-    assert found["p_value"] == pytest.approx(2 * stats.poisson.sf(2, 1))
-    assert cr.compare(cr.gamma_poisson(3, 10, (1, 1)))["p_value"][1] == 0
-    assert cr.gamma_poisson(0, 10, (1, 1)).classical()["ci_upper"] == pytest.approx(
-        -np.log(0.025) / 10
-    )
-
-
-def test_masked_values_are_missing():
-    values = np.ma.masked_equal([1.0, 2, 3, 4, -999], -999)
-    assert cr.classical_mean(values)["estimate"] == 2.5
-    assert cr.conventional_rope("outcome", values) == cr.conventional_rope("outcome", [1, 2, 3, 4])
-    with pytest.raises(ValueError, match="got nan"):
-        cr.beta_binomial(values, 10)
-
-
-def test_the_prior_is_blamed_only_beyond_monte_carlo_error(rng):
-    """Both fits have one posterior, whose lower limit lies on the end of the ROPE."""
-    a, b = (labelled(rng.normal(size=(4, 1000, 60))).to_dataset() for _ in range(2))
-    rope = (-9, stats.norm.ppf(0.025))
-    alike = cr.sensitivity({"a": a, "b": b}, rope=rope)
-    assert alike["decision_differs"].mean() > 0.3
-    assert alike["decision_changes"].mean() < 0.1
-    assert "by no more than its Monte Carlo error" in cr.report(alike)
-    assert cr.sensitivity({"a": a - 0.4, "b": b + 0.4}, rope=rope)["decision_changes"].all()
-    ready = {name: cr.summary(own, rope=rope) for name, own in {"a": a, "b": b}.items()}
-    assert cr.sensitivity(ready)["decision_changes"].mean() < 0.1
 
 
 def test_the_sentences_of_two_sided_and_significant_say_what_is_counted(rng):

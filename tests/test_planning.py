@@ -540,3 +540,12 @@ def test_a_plan_is_not_made_for_each_chain(rng):
     truth = xr.DataArray(rng.normal(size=(2, 500)), dims=("chain", "draw"))
     with pytest.raises(ValueError, match="Leave `dim` out"):
         cr.assurance("normal", 10, truth, dim="draw")
+
+
+def test_an_upper_limit_of_a_ratio_can_be_accepted_by_a_rope_from_zero():
+    asked = {"n": 200, "compare": "ratio", "ci_kind": "upper"}
+    from_zero, open_below = (
+        cr.assurance("binomial", (0.3, 0.3), rope=(low, 1.5), **asked)["p_accept"].item()
+        for low in (0, -np.inf)
+    )
+    assert 0.5 < from_zero == open_below

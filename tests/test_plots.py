@@ -2,59 +2,14 @@
 
 import arviz_base
 import numpy as np
-import pandas as pd
 import pytest
 import xarray as xr
 from arviz_base.labels import MapLabeller
+from marks import NONE, drawn, strokes, words
 from scipy import stats
-from support import SITES, as_trace, labelled, two_modes
+from support import SITES, labelled, two_modes
 
 import credibly as cr
-
-NONE = {"backend": "none"}
-
-
-def drawn(figure, role, panel=None, **labels):
-    """The artists of a role on one panel, by default the first: a variable's, or a forest's."""
-    if role in figure.viz.data_vars:
-        artists = figure.viz[role]
-        return (artists.isel(panel=0) if panel is None else artists.sel(panel=panel)).item()
-    panel = panel or next(iter(figure.data))
-    if role not in figure.viz.children or panel not in figure.viz[role].data_vars:
-        return []
-    artists = figure.viz[role][panel].sel(labels)
-    artists = artists.isel({dim: 0 for dim in artists.dims if dim != "artist"}).values.ravel()
-    blank = [a is None or (isinstance(a, dict) and not np.size(a.get("x", 0))) for a in artists]
-    return list(artists[np.logical_not(blank)])
-
-
-def words(figure, role="caption", panel=None, **labels):
-    texts = (text for a in drawn(figure, role, panel, **labels) for text in np.ravel(a["string"]))
-    return [line for text in texts for line in str(text).split("\n")]
-
-
-def strokes(artists):
-    """Rows of x from, x to and y, from the top down."""
-    x, y = (np.concatenate([np.append(a[axis], np.nan) for a in artists]) for axis in "xy")
-    rows = np.column_stack([x[::3], x[1::3], y[::3]])
-    return rows[np.argsort(-rows[:, 2], kind="stable")]
-
-
-@pytest.fixture
-def forecasts(rng):
-    """A trace with 20 weeks of training data and 6 of forecasts, and the later outcomes."""
-    dates, regions = pd.date_range("2024-01-01", periods=26, freq="7D"), ["north", "south"]
-    rate = np.linspace(3, 12, 26)[:, None] * [1, 2]
-    draws = labelled(rng.poisson(rate, (4, 250, 26, 2)), "cases", date=dates, region=regions)
-    cases = xr.DataArray(rng.poisson(rate), {"date": dates, "region": regions}, name="cases")
-    cases[23, 0] = 40
-    past, future = {"date": slice(20)}, {"date": slice(20, None)}
-    trace = as_trace(
-        posterior_predictive=draws[past].to_dataset(),
-        predictions=draws[future].to_dataset(),
-        observed_data=cases[past].to_dataset(),
-    )
-    return trace, cases[future]
 
 
 def test_a_posterior_panel_shows_the_worked_example():

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from marks import NONE, drawn, words
 from scipy import stats
 from support import as_trace, labelled
-from test_plots import NONE, drawn, forecasts, words  # noqa: F401  (a fixture)
 
 import credibly as cr
 
@@ -163,7 +163,7 @@ def test_a_simultaneous_band_holds_whole_curves(curve, rng):
     assert np.prod(stats.norm.cdf(high) - stats.norm.cdf(low)) == pytest.approx(0.95, abs=0.015)
 
 
-def test_a_forecast_shows_its_history(forecasts):  # noqa: F811
+def test_a_forecast_shows_its_history(forecasts):
     trace, later = forecasts
     past = trace["observed_data"]["cases"].sel(region="south")
     for figure, role in (

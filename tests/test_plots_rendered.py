@@ -5,19 +5,13 @@ import itertools
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from marks import drawn
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 from scipy import stats
 from support import AWKWARD, labelled, two_modes
-from test_plots import drawn, forecasts  # noqa: F401  (a fixture)
 
 import credibly as cr
-
-
-@pytest.fixture(autouse=True)
-def _close_figures():
-    yield
-    plt.close("all")
 
 
 def lettering(collection, monkeypatch):
@@ -57,7 +51,7 @@ def awkward(rng):
     "kind",
     ["posterior", "forest", "meta", "rope", "curve", "predictive", "coverage", "comparison"],
 )
-def test_no_text_overlaps_or_is_cut_off(kind, style, rng, forecasts, monkeypatch):  # noqa: F811
+def test_no_text_overlaps_or_is_cut_off(kind, style, rng, forecasts, monkeypatch):
     noise = rng.normal(size=2000)
     data = {
         "a name that is far too long to stand on a single line above its panel": noise,
@@ -141,7 +135,7 @@ def test_labels_stay_text_in_bokeh(rng):
 
 
 @pytest.mark.parametrize("backend", ["plotly", "bokeh"])
-def test_every_plot_saves_as_a_page(backend, forecasts, tmp_path):  # noqa: F811
+def test_every_plot_saves_as_a_page(backend, forecasts, tmp_path):
     law = stats.beta(16, 6)
     figures = {
         "undecided": cr.plot_posterior(law, rope=(0.45, 0.65), backend=backend),

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import arviz_plots as azp
-import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 import xarray as xr
@@ -22,12 +21,6 @@ PLOTS = {
     "curve": (cr.plot_curve, {"group": "posterior_predictive"}),
 }
 plots = pytest.mark.parametrize("kind", list(PLOTS))
-
-
-@pytest.fixture(autouse=True)
-def _close_figures():
-    yield
-    plt.close("all")
 
 
 @pytest.fixture

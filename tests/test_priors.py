@@ -224,3 +224,16 @@ def test_nan_in_the_prior_is_skipped_only_if_asked(call, rng):
     assert_allclose(found["a"], call(after["a"], prior=before["a"]))
     kept = before["b"].values[before["b"].notnull()]
     assert_allclose(call(after, prior=before, skipna=True)["b"], call(after["b"], prior=kept), 1e-2)
+
+
+def test_the_prior_is_blamed_only_beyond_monte_carlo_error(rng):
+    """Both fits have one posterior, whose lower limit lies on the end of the ROPE."""
+    a, b = (labelled(rng.normal(size=(4, 1000, 60))).to_dataset() for _ in range(2))
+    rope = (-9, stats.norm.ppf(0.025))
+    alike = cr.sensitivity({"a": a, "b": b}, rope=rope)
+    assert alike["decision_differs"].mean() > 0.3
+    assert alike["decision_changes"].mean() < 0.1
+    assert "by no more than its Monte Carlo error" in cr.report(alike)
+    assert cr.sensitivity({"a": a - 0.4, "b": b + 0.4}, rope=rope)["decision_changes"].all()
+    ready = {name: cr.summary(own, rope=rope) for name, own in {"a": a, "b": b}.items()}
+    assert cr.sensitivity(ready)["decision_changes"].mean() < 0.1

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from numpy.testing import assert_array_equal
 from scipy import integrate, stats
-from support import SITES, as_trace, chains, labelled
+from support import SITES, as_trace, chains, labelled, one_line, words
 
 import credibly as cr
 from credibly.engine import joint, together
@@ -24,14 +25,6 @@ def brute(values, weights=None, higher=True, margin=0.0):
 
 def flat(draws):
     return draws.values.reshape(-1, *draws.shape[2:])
-
-
-def words(result, **keywords):
-    return cr.report(result, methods=False, **keywords).strip()
-
-
-def text(table):
-    return " ".join(str(table).split())
 
 
 @pytest.fixture
@@ -230,7 +223,7 @@ def test_each_contest_has_a_paragraph(tied):
     north, south = words(found).split("\n\n")
     assert "x[S" not in north
     assert "x[N" not in south
-    assert "Only rows that differ in arm alone are compared." in text(cr.table(found))
+    assert "Only rows that differ in arm alone are compared." in one_line(cr.table(found))
 
 
 def test_bad_sampling_is_noted(rng):
@@ -243,7 +236,7 @@ def test_bad_sampling_is_noted(rng):
     assert len(caught) == 2
     for result in (found, cr.band(trace, prob=0.5)):
         assert "The chains have not converged for x[b], so this is provisional." in words(result)
-        assert "7 divergences in 4,000 draws" in text(cr.table(result))
+        assert "7 divergences in 4,000 draws" in one_line(cr.table(result))
     assert "7 divergences" in words(cr.rank(trace))
 
 
@@ -251,7 +244,7 @@ def test_ranks_have_no_direction(test):
     ranks = cr.rank(test, higher=False)
     frame = cr.table(ranks).to_pandas().reset_index()
     assert list(frame.columns)[-2:] == ["Median", "95% ETI"]
-    assert "Rank 1 is the lowest value." in text(cr.table(ranks))
+    assert "Rank 1 is the lowest value." in one_line(cr.table(ranks))
     assert words(ranks.sel(arm=["new"])) == (
         "The posterior median of rank(rate[new]) is 3. Given the model and prior, it lies in "
         "[1, 3] with at least 95% probability (95% ETI).\n\nRank 1 is the lowest value."
@@ -354,7 +347,7 @@ def test_the_words_on_a_band(test):
         "with 95% probability: rate[old] [0.20, 0.42]; rate[new] [0.29, 0.52]; rate[other] "
         "[0.255, 0.48]. The band lies wholly above 0.25 for rate[new] and rate[other]."
     )
-    assert text(cr.table(found)).endswith(
+    assert one_line(cr.table(found)).endswith(
         "all 3 points along arm lie within their limits at once, with the stated probability. The "
         "95% band excludes 0.25 in 2 of these 3 rows."
     )
@@ -364,7 +357,7 @@ def test_the_words_on_a_band(test):
 def test_a_band_says_when_the_draws_are_too_few(rng):
     with pytest.warns(cr.CrediblyWarning, match="Too few draws for the band"):
         found = cr.band(labelled(rng.normal(size=(2, 100, 30))))
-    for output in (words(found), text(cr.table(found))):
+    for output in (words(found), one_line(cr.table(found))):
         assert "The draws are too few for this band" in output
     assert "too few" not in words(cr.band(labelled(rng.normal(size=(2, 1000, 30)))))
 
@@ -419,3 +412,23 @@ def test_ties_among_ranks_are_named(rng, tied):
     figure = cr.plot_ranks(arms, backend="none")
     legend = figure.viz["figure"].item()["legend"][0]
     assert legend == "probability of each rank" + (", with ties shared" if tied else "")
+
+
+def test_contrasts(trace, posterior):
+    effect = posterior["effect"].values
+    pairs = cr.contrast(trace, "site")
+    assert list(pairs.data_vars) == ["effect", "b"]
+    labels = ["Boston - A&E Leeds", "Boston - Ōsaka", "A&E Leeds - Ōsaka"]
+    assert pairs["contrast"].values.tolist() == labels
+    assert_array_equal(pairs["effect"][..., 2], effect[..., 1] - effect[..., 2])
+    ratios = cr.contrast(trace, "site", "Ōsaka", "ratio", var_names="effect", transform=np.exp)
+    found = cr.summary(ratios).sel(parameter="effect[Boston / Ōsaka]")
+    assert found["median"] == pytest.approx(np.median(np.exp(effect[..., 0] - effect[..., 2])))
+    assert (found["null"], found["pd_side"]) == (1, -1)
+    assert cr.summary(ratios, transform=np.log)["null"].values.tolist() == [0, 0]
+
+
+def test_too_many_pairs_are_refused():
+    wide = labelled(np.broadcast_to(0.0, (4, 1000, 2000)))
+    with pytest.raises(ValueError, match="reference="):
+        cr.contrast(wide, "d0")

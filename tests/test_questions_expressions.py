@@ -5,18 +5,10 @@ import pandas as pd
 import pytest
 import xarray as xr
 from scipy import special, stats
-from support import AWKWARD, as_trace, chains, labelled
+from support import AWKWARD, as_trace, chains, labelled, one_line, words
 
 import credibly as cr
 from credibly.engine import joint
-
-
-def words(result, **keywords):
-    return cr.report(result, methods=False, **keywords).strip()
-
-
-def text(table):
-    return " ".join(str(table).split())
 
 
 def cells(result):
@@ -318,7 +310,7 @@ def test_the_words_on_a_hypothesis(tmp_path):
             "4.00). This depends on the prior. The left side minus the right has the median 3.0, "
             "90% ETI [−1.5, 7.5]."
         )
-        assert text(cr.table(result)).endswith("where the draws run out. H1: a > 0.")
+        assert one_line(cr.table(result)).endswith("where the draws run out. H1: a > 0.")
     assert words(found, style="inline") == (
         "a > 0 (H1): Probability = 0.800, MCSE = 0.013, BF = 4.00, Difference = 3.0, 90% ETI "
         "[−1.5, 7.5]"

@@ -7,7 +7,7 @@ import pytest
 import xarray as xr
 from regressions import DATA, draws, made_up
 from scipy import special, stats
-from support import as_trace
+from support import as_trace, one_line
 
 import credibly as cr
 from credibly.inputs.containers import group_of
@@ -18,10 +18,6 @@ MALE = (DATA["sex"] == "m").to_numpy()
 
 def cells(*arguments, **keywords):
     return cr.regression_table(*arguments, **keywords).to_pandas().set_index("Parameter")
-
-
-def words(table):
-    return " ".join(table.render().split())
 
 
 def figures(text):
@@ -88,7 +84,7 @@ def test_elpd_is_arvizs(nested):
 def test_elpds_of_other_outcomes_are_not_compared(nested):
     _, other = made_up("y ~ age", data=DATA.assign(y=DATA["y"] + 0.1))
     other = with_log_likelihood(other, linear_predictor(other, sex=False) + 9)
-    text = words(cr.regression_table({"a": nested[0]["small"], "b": other}, footnote=False))
+    text = one_line(cr.regression_table({"a": nested[0]["small"], "b": other}, footnote=False))
     assert "difference" not in text
     assert "not fitted to the same outcomes, so their ELPDs cannot be compared." in text
     assert "The ELPD of b is unreliable: Pareto k is above 0.67 for" in text
@@ -151,7 +147,7 @@ def test_odds_ratios_leave_the_sds_alone(logistic):
     assert found["OR"]["Groups (site)"] == "4"
     assert (
         "OR: odds ratio, as its posterior median; for the intercept, the odds where all predictors "
-        "are 0. ETI:" in words(cr.regression_table(*logistic, True))
+        "are 0. ETI:" in one_line(cr.regression_table(*logistic, True))
     )
     assert found.index[-6:-3].tolist()[1:] == ["SD of intercept by site", "SD of age slope by site"]
 

@@ -1,13 +1,12 @@
-"""The short cuts of the bootstrap and of the ranks, against the long way round."""
+"""Monte Carlo error: the bootstrap's short cuts, and the spread over real reruns."""
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special, stats
-from support import chains
+from support import chains, labelled, row, two_modes
 
-from credibly.kernels.ordering import sort_rows
-from credibly.kernels.ranks import normal_scores
+import credibly as cr
 from credibly.marginals.draws import Draws
 from credibly.marginals.reruns import reruns_of
 
@@ -30,25 +29,27 @@ def test_tails_and_counts_are_those_of_the_written_out_resamples(rng, rho, lengt
     assert seen == 5
 
 
-@pytest.mark.parametrize("n", [2, 4, 6, 10, 258, 1030])
-def test_scores_are_those_of_scipys_ranks(rng, n):
-    normal = rng.normal(size=n)
-    for row in (
-        normal,
-        np.exp(3 * normal),
-        rng.poisson(0.7, n) * 1.0,
-        np.ones(n),
-        np.where(normal > 0.5, np.inf, normal),
-    ):
-        median = np.median(row)
-        distances = np.abs(np.where(row == median, 0, row) - np.where(row == median, 0, median))
-        true = special.ndtri((stats.rankdata([row, distances], axis=1) - 0.375) / (n + 0.25))
-        r_hats, scores, _ = normal_scores(*sort_rows(row[None]), 2)
-        assert_allclose(scores[0], true[0], atol=1e-12)
-        if n == 2:  # Chains of one draw have no R-hat.
-            continue
-        halves = true.reshape(2, 2, -1)
-        within = halves.var(axis=2, ddof=1).mean(axis=1)
-        if (within > 1e-20).all():
-            between = halves.mean(axis=2).var(axis=1, ddof=1)
-            assert_allclose(r_hats[0], np.sqrt(between / within + 1 - 2 / n))
+@pytest.mark.parametrize(("rho", "law"), [(0, stats.norm()), (0.8, stats.gamma(3))])
+def test_reported_errors_are_the_real_spread(rng, rho, law):
+    runs = labelled(law.ppf(special.ndtr(chains(rng, rho, (4, 500, 200)))))
+    rope = tuple(law.ppf([0.2, 0.5]))
+    real = cr.summary(runs, null=rope[0], rope=rope)[["ci_lower", "ci_upper", "pd", "p_rope"]]
+    reported = cr.mc_error(runs[..., :40], rope, null=rope[0]).median("d0")[:4]
+    ratios = reported.values / real.std().to_dataarray().values
+    assert (ratios > 1 / 1.3).all()
+    assert (ratios < 1.3).all()
+
+
+def test_a_decision_on_the_edge_is_unstable(rng):
+    x = rng.normal(size=4000)
+    edge = float(cr.hdi(x)[1])
+    near, far = (row(cr.summary(x, rope=(edge + gap, 9), mc_error=True)) for gap in (0.001, 1))
+    assert (near["notes"], far["notes"]) == ("unstable decision", "")
+    assert (near["decision_stability"], far["decision_stability"]) == (
+        pytest.approx(0.5, abs=0.25),
+        1,
+    )
+    assert cr.mc_error(stats.norm(), (0, 1)).values.tolist() == [0, 0, 0, 0, 1]
+    errors = cr.mc_error(two_modes(rng), (-0.1, 0.1), ci_kind="hdr", weights=rng.random(4000))
+    assert 0.02 < errors[0] < 0.2
+    assert errors[4] == 1

@@ -53,3 +53,9 @@ def test_a_round_trip(call, trace, posterior, rng, tmp_path):
     again = reopen(tmp_path / "result.nc")
     xr.testing.assert_equal(again, result)
     assert cr.table(again).render() == cr.table(result).render()
+
+
+def test_a_saved_result_is_not_taken_for_a_trace(trace, tmp_path):
+    cr.summary(trace).to_netcdf(tmp_path / "summary.nc")
+    with pytest.raises(ValueError, match="a result of credibly.* xr.load_dataset"):
+        cr.table(cr.load(tmp_path / "summary.nc"))

@@ -22,15 +22,6 @@ def frame(rng):
     return pd.DataFrame(counters | {name: rng.normal(size=60) for name in ("mu", "Z[1,1]")})
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write(text, name="draws.csv"):
-        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return tmp_path / name
-
-    return write
-
-
 def saved(frame, **options):
     return frame.to_csv(**{"index": False, "lineterminator": "\n"} | options)
 
@@ -185,3 +176,13 @@ def test_the_command_line_takes_the_keywords(frame, write, capsys):
     assert main([*command, "--chain", "run", "--weights", "w", "--burn-in", "10%"]) == 0
     found, kept = pd.read_csv(io.StringIO(capsys.readouterr().out)), frame[frame["draw"] >= 3]
     assert found["mean"][0] == pytest.approx(np.average(kept["mu"], weights=kept["w"]))
+
+
+def test_a_comma_that_could_mark_thousands_is_refused(tmp_path):
+    path = tmp_path / "x.tsv"
+    path.write_text("N\tk\n" + "1,130\t2\n987\t3\n1,045\t1\n" * 100)
+    with pytest.raises(ValueError, match="1,130 could mark decimals or thousands"):
+        cr.load(path)
+    for text in ("N\tk\n1,130\t2\n0,987\t3\n", "sep=;\nN;k\n1,130;2\n0,987;3\n"):
+        path.write_text(text)
+        assert cr.load(path)["posterior"]["N"].values.ravel().tolist() == [1.13, 0.987]

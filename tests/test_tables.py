@@ -15,16 +15,12 @@ import xarray as xr
 from arviz_base.labels import DimCoordLabeller, MapLabeller
 from markdown_it import MarkdownIt
 from scipy import stats
-from support import AWKWARD, chains, labelled, two_modes
+from support import AWKWARD, cells, chains, labelled, two_modes
 
 import credibly as cr
 from credibly.tables import table as table_module
 
 LABELS = [*AWKWARD, "a--b", '"q"', "~^", "β ≥ 1", "&amp;", "[a](b)", "@x"]
-
-
-def cells(data, **keywords):
-    return cr.table(data, **keywords).to_pandas().iloc[0].to_dict()
 
 
 @pytest.fixture

@@ -176,3 +176,45 @@ def test_the_relative_efficiency_is_that_of_the_chains(rng):
     posterior = labelled(chains(rng, 0.6, (4, 1000, 20))).to_dataset()
     assert relative_efficiency(posterior) == pytest.approx(0.4 / 1.6, rel=0.1)
     assert relative_efficiency(posterior.isel(chain=[0])) == 1
+
+
+@pytest.mark.filterwarnings("ignore:Too few draws")
+@pytest.mark.parametrize("values", [[0, 1, 2, 3], [0.1, 0.5, 0.7, 2]])
+@pytest.mark.parametrize("counts", [[100, 500, 300, 100], [1, 3, 2, 2]])
+def test_repeat_counts_give_the_written_out_estimates(values, counts):
+    for kind in ("eti", "hdi"):
+        asked = {"ci_prob": [0.5, 0.95], "ci_kind": kind, "extra": "mad"}
+        found, true = (
+            cr.summary(values, weights=counts, **asked),
+            cr.summary(np.repeat(values, counts), **asked),
+        )
+        for name in ("mean", "median", "ci_lower", "ci_upper", "mad"):
+            assert_allclose(found[name], true[name])
+
+
+def test_weights_act_as_repeats(rng):
+    x, times = rng.poisson(20, 3000), rng.integers(0, 5, 3000)
+    for call in (cr.hdi, cr.eti, cr.hdr, cr.mode, lambda d, **k: cr.rope(d, (18, 22), **k)):
+        assert_allclose(call(x, weights=times), call(rng.permutation(np.repeat(x, times))))
+    found = row(cr.summary(x, weights=times))
+    assert found["ess_bulk"] == pytest.approx(times.sum() ** 2 / (times**2).sum(), rel=0.1)
+    assert found["sd"] == pytest.approx(np.cov(x, aweights=times) ** 0.5)
+
+
+def test_weights_by_name_label_and_row(posterior, rng):
+    weights = xr.DataArray(rng.random((1000, 4)), dims=("draw", "chain")).assign_coords(
+        draw=range(1000)
+    )
+    expected = posterior.weighted(weights).mean(("chain", "draw"))["effect"]
+    for data, own in ((posterior, weights[::-1]), (posterior.assign(w=weights), "w")):
+        assert_allclose(cr.summary(data, weights=own)["mean"][2:5], expected)
+    by_site = np.exp(posterior["b"].isel(date=0, drop=True) / 3)
+    expected = posterior["effect"].weighted(by_site).mean(("chain", "draw"))
+    assert_allclose(cr.summary(posterior["effect"], weights=by_site)["mean"], expected)
+    per_chain = cr.summary(posterior["mu"], weights=weights.values.T, dim="draw")["mean"][0]
+    assert_allclose(per_chain, posterior["mu"].weighted(weights).mean("draw"))
+
+
+def test_a_few_heavy_weights_are_few_draws(rng):
+    with pytest.warns(cr.CrediblyWarning, match="few draws"):
+        cr.hdi(rng.normal(size=4000), weights=np.exp(8 * rng.normal(size=4000)))

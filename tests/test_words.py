@@ -3,16 +3,13 @@
 import numpy as np
 import pytest
 import xarray as xr
+from arviz_stats.base import array_stats
 from scipy import stats
-from support import as_trace, cells, chains, labelled, printed
+from support import as_trace, cells, chains, labelled, printed, words
 
 import credibly as cr
 
 Z = stats.norm.ppf(0.975)
-
-
-def words(data, **keywords):
-    return cr.report(data, methods=False, **keywords).strip()
 
 
 def methods(data, **keywords):
@@ -513,3 +510,42 @@ def test_a_selected_chain_or_contrast_is_named(posterior):
     assert cr.hdi(gap).dims == ("ci_bound",)
     with pytest.raises(ValueError, match="lost its level"):
         cr.table(cr.hdi(posterior).drop_vars("ci_prob"))
+
+
+@pytest.mark.parametrize(("high", "decision"), [(1.1, "accept"), (1.07, "undecided")])
+def test_an_upper_limit_of_a_ratio_meets_a_rope_from_zero(high, decision):
+    asked = {"transform": np.exp, "ci_kind": "upper", "rope": (0, high)}
+    log_ratio = stats.norm(0, 0.05)  # Its upper limit is exp(0.082), or 1.086.
+    assert cr.summary(log_ratio, **asked)["decision"].item() == decision
+    assert cr.rope_decision(log_ratio, **asked).item() == decision
+    assert words(log_ratio, **asked).endswith(
+        "lies below 1.1, so exp(x) is non-inferior at a margin of 1.1 (lower is better)."
+        if decision == "accept"
+        else "neither establishes nor rules out non-inferiority at a margin of 1.07 (lower is "
+        "better)."
+    )
+    assert cr.rope_decision(stats.norm(1, 0.3), (0, 9), ci_kind="upper").item() == "undecided"
+
+
+def test_a_report_by_chain_still_sets_the_chains_against_each_other(rng):
+    x = chains(rng) + np.array([[0], [0], [5], [5]])
+    fit, each = xr.Dataset({"a": labelled(x), "b": labelled(chains(rng))}), {"dim": "draw"}
+    said = methods(fit, **each)
+    assert "Among the parameters reported, each chain on its own, the largest R-hat is 1.00" in said
+    assert (
+        "Among all 2 parameters of the fit, with the chains together, the largest R-hat is "
+        f"{array_stats.rhat(x):.3f} and the smallest effective sample size is "
+        f"{array_stats.ess(x):.0f} in the bulk"
+    ) in said
+    assert "of a. An R-hat above 1.01 means that the chains have not converged." in said
+    assert "For the fit, with the chains together, the" in methods(fit["a"], **each)
+    assert "not converged" not in methods(fit["b"], **each)
+
+
+def test_only_the_finite_end_of_a_one_sided_limit_has_an_error(rng):
+    errors = cr.mc_error(rng.normal(size=4000), ci_kind="upper")
+    assert np.isnan(errors.sel(statistic="lower"))
+    assert words(errors).startswith(
+        "For x, the Monte Carlo standard error of the upper limit of the 95% one-sided interval is "
+        f"{errors.sel(statistic='upper').item():.3f}."
+    )

@@ -30,9 +30,11 @@ class RowDigits:
         ends = [float(limit) for limit in limits if limit == limit]
         finite = [value for value in (*ends, centre) if math.isfinite(value)]
         self.marks = [mark for mark in marks if math.isfinite(mark)]
+        size = max(map(abs, finite), default=0.0)
+        if decimals is not None and 0 in self.marks and size and not round(size, decimals):
+            decimals = None  # The limits would show their side of 0 around an estimate of 0.
         if self.marks and decimals is None:  # A ratio of 0.36 is not 0.
             self.marks.append(0.0)
-        size = max(map(abs, finite), default=0.0)
         widths = [abs(b - a) for a, b in zip(ends[::2], ends[1::2], strict=False)]
         width = min((w for w in widths if 4e-15 * size < w < math.inf), default=0.0)
         if not width and finite and max(finite) - min(finite) > 4e-15 * size:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from ..marginals.kinds import KINDS
 from . import numbers
 from .names import literal
 from .records import CROSSABLE_NULL, Records
@@ -41,6 +42,13 @@ class Blanks:
             return "" if several else numbers.level(records.levels[self.at])
         if name == "interval":
             return records.interval_name(self.at)
+        if name == "stretch":  # What has limits, which a one-sided limit does not.
+            kind = KINDS.get(records.details.get("ci_kind", ""))
+            return (
+                f"{self['level']} {kind.name}".strip()
+                if kind and kind.one_sided
+                else self["interval"]
+            )
         value: Any = records.of if name == "of" else records.details[name]
         return literal(value) if isinstance(value, str) else numbers.as_given(value)
 

@@ -48,6 +48,11 @@ def select(data: Data, *, quiet: bool = False, **options: Unpack[Options]) -> Se
     for name in coords:
         if sources and name not in labelled:
             raise unknown(f"dim in {spelt('coords')}:", name, sorted(map(str, labelled)))
+    if not sources and any(isinstance(p, xr.Dataset) and "credibly" in p.attrs for p in parts):
+        raise ValueError(
+            "This is a result of credibly, and holds no draws. Open a saved one with "
+            "xr.load_dataset, and pass that to `table` or `report`."
+        )
     if not quiet:
         _report_skipped(skipped, named, bool(sources))
     rescale(sources.values(), known, options)

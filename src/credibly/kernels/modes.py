@@ -153,11 +153,13 @@ def _place_knots(
     step: float,
     copied: bool,
     even: bool,
+    origin: float,
     knots: np.ndarray,
 ) -> int:
     """Thin the empirical distribution to knots: position, weight so far, variance so far.
 
-    `even` says that every value weighs 1.
+    `even` says that every value weighs 1. Positions count from the `origin`, since far from 0
+    there may be no float between two draws.
     """
     cell = greater(n / _CELLS, 6.0)
     placed, last_atom = 0, False
@@ -165,7 +167,8 @@ def _place_knots(
     i, whole_cell = int64(0), int64(np.ceil(cell))
     while True:
         # Between values i - 1 and i: a knot at the facing edge of each.
-        left, right = value[uint64(greater(i - 1, 0))], value[uint64(lesser(i, count - 1))]
+        left = value[uint64(greater(i - 1, 0))] - origin
+        right = value[uint64(lesser(i, count - 1))] - origin
         atom = not even and i < count and step == 0 and _is_atom(value, mass, variance, i, count, n)
         margin = step / 2 if step or atom or last_atom else right / 2 - left / 2
         for edge in (left + margin if i else right - margin, right - margin):
@@ -319,7 +322,8 @@ def _survey_rows(
                 kept += 1
         facts[0, j], facts[2, j] = value[heaviest], step
         facts[4, j] = copied = count < n and _are_copies(value, count)
-        placed = _place_knots(value, mass, variance, count, n, step, copied, even, knots)
+        origin = lesser(greater(0.0, value[0]), value[count - 1])
+        placed = _place_knots(value, mass, variance, count, n, step, copied, even, origin, knots)
         stickiness = dispersion = 1.0
         found = _find_valleys(knots, placed, stickiness, bounds, windows)
         if found and count < n and not copied:
@@ -334,10 +338,10 @@ def _survey_rows(
         for v in range(found):
             # Modes part at the widest spacing in the valley.
             start, stop = knots[0, _STARTS[windows[v]]], knots[0, _STOPS[windows[v]]]
-            while i < count - 1 and value[i] <= start:
+            while i < count - 1 and value[i] - origin <= start:
                 i += 1
             widest = i
-            while i < count - 1 and value[i] < stop:
+            while i < count - 1 and value[i] - origin < stop:
                 i += 1
                 if value[i] - value[i - 1] > value[widest] - value[widest - 1]:
                     widest = i

@@ -107,8 +107,8 @@ MEASURES = [
         dims=("ci_prob", "segment"),
         comes_with="always",
         header="Lower limit",
-        meaning="of the {interval}",
-        sentence="The lower limit of the {interval} of {name} is {value}.",
+        meaning="of the {stretch}",
+        sentence="The lower limit of the {stretch} of {name} is {value}.",
     ),
     Measure(
         name="ci_upper",
@@ -116,7 +116,7 @@ MEASURES = [
         dims=("ci_prob", "segment"),
         comes_with="always",
         header="Upper limit",
-        meaning="of the {interval}",
-        sentence="The upper limit of the {interval} of {name} is {value}.",
+        meaning="of the {stretch}",
+        sentence="The upper limit of the {stretch} of {name} is {value}.",
     ),
 ]

@@ -8,6 +8,7 @@ import numpy as np
 from ..display.row import Row
 from ..display.words import chance
 from ..marginals.base import Marginal
+from ..marginals.kinds import KINDS
 from ..marginals.reruns import reruns_of
 from .base import Asked, Measure, shared
 from .direction import sides_of
@@ -61,6 +62,8 @@ def errors_of(
         later = _of_a_second_run(marginal, limits, again, widening[..., None])
         same = decide(marginal, later, low, high) == decide(marginal, limits, low, high)
         found[..., 4] = same.mean(axis=1)
+    if KINDS[kind].one_sided:  # The infinite end is no estimate.
+        found[..., int(kind == "lower")] = np.nan
     found[np.isnan(low), :, 3:] = np.nan
     found[np.isnan(null), :, 2] = np.nan
     return found
@@ -95,7 +98,7 @@ def _error(name: str, header: str, of: str, **more: Any) -> Measure:
         comes_with="mc_error",
         header=header,
         style="error",
-        meaning=f"Monte Carlo standard error of {of.replace('{interval}', 'interval')}",
+        meaning=f"Monte Carlo standard error of {of.replace('{stretch}', 'interval')}",
         sentence=f"For {{name}}, the Monte Carlo standard error of {of} is {{value}}.",
         **more,
     )
@@ -109,8 +112,8 @@ def _stability(row: Row) -> Iterator[str]:
 
 
 MEASURES = [
-    _error("lower", "MCSE lower", "the lower limit of the {interval}", dims=("ci_prob",)),
-    _error("upper", "MCSE upper", "the upper limit of the {interval}", dims=("ci_prob",)),
+    _error("lower", "MCSE lower", "the lower limit of the {stretch}", dims=("ci_prob",)),
+    _error("upper", "MCSE upper", "the upper limit of the {stretch}", dims=("ci_prob",)),
     _error("pd", "MCSE pd", "pd"),
     _error("p_rope", "MCSE ROPE", "the probability in the ROPE", needs=("rope",)),
     Measure(

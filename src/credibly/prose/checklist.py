@@ -41,7 +41,8 @@ def _lacking(
     ):
         yield (
             "Computation",
-            "name the sampler and its diagnostics: pass the whole trace, as in report(trace).",
+            "name the sampler and its diagnostics: pass a whole trace that has its sample_stats "
+            "and the attributes inference_library and inference_library_version.",
         )
     if records.troubles or any(
         {"not converged", "few draws"} & set(notes) for notes in records.notes

@@ -161,14 +161,17 @@ def _worst(r_hat: np.ndarray, bulk: np.ndarray, tail: np.ndarray) -> str:
 
 def _convergence(data: Any, records: Records, keywords: Mapping[str, Any]) -> Iterator[str]:
     r_hat, bulk, tail = (records.values(name) for name in ("r_hat", "ess_bulk", "ess_tail"))
+    apart = "chain" in records.keys
+    alone, together = ", each chain on its own" * apart, ", with the chains together" * apart
     if worst := _worst(r_hat, bulk, tail):
-        yield f"Among the parameters reported, {worst}."
+        yield f"Among the parameters reported{alone}, {worst}."
     else:
         yield f"R-hat and effective sample size: {missing('not computed')}."
     failed = bool((r_hat > R_HAT_LIMIT).any())
     whole = None if is_result(data) else worst_of_fit(data, keywords)
     if whole and (worst := _worst(*whole.diagnostics)):
-        yield f"Among all {whole.size:,} parameters of the fit, {worst}."
+        among = f"Among all {whole.size:,} parameters of" if whole.size > 1 else "For"
+        yield f"{among} the fit{together}, {worst}."
         if whole.unconverged:
             yield f"The largest is that of {literal(whole.unconverged)}."
             failed = True

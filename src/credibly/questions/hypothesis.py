@@ -72,7 +72,7 @@ def hypothesis(
     -------
     Dataset
         Along `hypothesis`: probability; mcse, its Monte Carlo error, which allows for
-        autocorrelation and weights, and is 1 / draws where all draws agree; odds; and notes. For a
+        autocorrelation and weights, and is 1 / ESS where all draws agree; odds; and notes. For a
         single comparison: median, ci_lower and ci_upper of left minus right. With a prior:
         prior_probability; bayes_factor; and bayes_factor_unrestricted, the posterior over the prior
         probability, which sets an ordering against the model without it. Where under five draws
@@ -155,7 +155,10 @@ class _Asking:
         if point:
             assert prior is not None
             return found | point_test(name, text, tree, after, prior)
-        found |= chances(joint, name, after.draws(tree, text))
+        found |= chances(joint, name, truth := after.draws(tree, text))
+        if joint.treatment.chained and (agreed := found["probability"] % 1 == 0).any():
+            slowest = np.fmax(found["mcse"], 1 / self._effective(tree, text, truth))
+            found["mcse"] = np.where(agreed, slowest, found["mcse"])
         with np.errstate(divide="ignore"):
             found["odds"] = found["probability"] / (1 - found["probability"])
         if prior is not None:
@@ -218,6 +221,20 @@ class _Asking:
             return {"median": marginal.quantile([0.5])[:, 0], "ci_lower": lower, "ci_upper": upper}
 
         return map_rows(self.after.joint.selected({name: gap}), statistic, quiet=quiet)
+
+    def _effective(self, tree: Node, text: str, truth: xr.Variable) -> np.ndarray:
+        """The least ESS of what is compared. Draws that all agree cannot show their own."""
+
+        def statistic(marginal: Marginal) -> Columns:
+            return {"size": marginal.diagnostics().ess_tail}
+
+        least: Any = np.nan
+        for node in (node for node in tree.walk() if node.compares):
+            for place in range(len(node.operators)):
+                gap = self.after.draws(_gap(node, place), text).set_dims(truth.sizes)
+                selected = self.after.joint.selected({text: gap})
+                least = np.fmin(least, map_rows(selected, statistic, quiet=True)["size"])
+        return least
 
     def _unconverged(self, tree: Node, text: str) -> np.ndarray:
         """Whether any parameter that an answer rests on has failed to converge."""

@@ -17,7 +17,7 @@ STABLE_DECISION = 0.9
 STEADIER = ', or steady the limits of an HDI with ci_kind="spi"'
 #: {of} is the distribution that the figures describe.
 MEANINGS = {
-    "constant": "every draw has the same value",
+    "constant": "every draw has the same value, to within the rounding of floats",
     "missing draws": "some draws are NaN",
     "not converged": f"R-hat is above {R_HAT_LIMIT}, so the estimates cannot be trusted",
     "few draws": "too few draws to trust the interval",

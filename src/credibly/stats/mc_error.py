@@ -58,7 +58,7 @@ def mc_error(
     """
     selection = select(data, **options)
     prob, kind = levels(ci_prob, "ci_prob"), kind_for(selection, ci_kind)
-    low, high = ropes(selection, rope)
+    low, high = ropes(selection, rope, kind)
     found = map_rows(
         selection,
         lambda marginal, **given: {"errors": errors_of(marginal, prob, kind, **given)},

@@ -89,7 +89,7 @@ def summary(
     """
     selection = select(data, **options)
     prob, kind = levels(ci_prob, "ci_prob"), kind_for(selection, ci_kind)
-    low, high = ropes(selection, rope)
+    low, high = ropes(selection, rope, kind)
     given = {"null": nulls(selection, null), "low": low, "high": high}
     given["threshold"] = per_row(selection, threshold, "threshold")
     switches = {

@@ -24,8 +24,8 @@ class WholeFit(NamedTuple):
 
 
 def worst_of_fit(data: Any, keywords: Mapping[str, Any]) -> WholeFit | None:
-    """On the draws that `keywords` select. None if they leave no parameter out."""
-    if all(keywords.get(name) is None for name in ("var_names", "coords", "group")):
+    """On the draws that `keywords` select. None if they leave nothing out and pool the chains."""
+    if all(keywords.get(name) is None for name in ("var_names", "coords", "group", "dim")):
         return None
     options: Any = {name: keywords[name] for name in _KEPT if name in keywords}
     selecting: Any = {
@@ -36,13 +36,16 @@ def worst_of_fit(data: Any, keywords: Mapping[str, Any]) -> WholeFit | None:
         return None
     along_draws = {dim for source in shown for dim in ("chain", *source.sample_dims)}
     coords = {dim: own for dim, own in (keywords.get("coords") or {}).items() if dim in along_draws}
+    apart = next((source for source in shown if "chain" in source.dims), None)
+    if apart is not None:  # Only between the chains does it show whether they agree.
+        options["dim"] = ("chain", *apart.sample_dims)
     names = without_fitted_means(data)
     whole = select(data, quiet=True, skipna=True, coords=coords, var_names=names, **options)
     # Derived draws are not the fit's parameters, and may be all that is left of it.
     fitted = [s for s in whole if s.variable is not None and RUN not in s.variable.attrs]
     sizes = {source.name: source.size for source in shown}
     whole = whole.only(fitted)
-    if all(sizes.get(source.name) == source.size for source in whole):
+    if not fitted or (apart is None and all(sizes.get(s.name) == s.size for s in whole)):
         return None
     found = map_rows(whole, lambda marginal: marginal.diagnostics()._asdict(), quiet=True)
     r_hat, bulk, tail = (np.asarray(found[name]) for name in ("r_hat", "ess_bulk", "ess_tail"))
