@@ -543,9 +543,9 @@ def test_a_plan_is_not_made_for_each_chain(rng):
 
 
 def test_an_upper_limit_of_a_ratio_can_be_accepted_by_a_rope_from_zero():
-    asked = {"n": 200, "compare": "ratio", "ci_kind": "upper"}
+    asked = {"truth": (0.3, 0.3), "n": 200, "compare": "ratio", "ci_kind": "upper"}
     from_zero, open_below = (
-        cr.assurance("binomial", (0.3, 0.3), rope=(low, 1.5), **asked)["p_accept"].item()
+        cr.assurance("binomial", rope=(low, 1.5), **asked)["p_accept"].item()
         for low in (0, -np.inf)
     )
     assert 0.5 < from_zero == open_below

@@ -44,11 +44,9 @@ class Blanks:
             return records.interval_name(self.at)
         if name == "stretch":  # What has limits, which a one-sided limit does not.
             kind = KINDS.get(records.details.get("ci_kind", ""))
-            return (
-                f"{self['level']} {kind.name}".strip()
-                if kind and kind.one_sided
-                else self["interval"]
-            )
+            if kind is None or not kind.one_sided:
+                return self["interval"]
+            return f"{self['level']} {kind.name}".strip()
         value: Any = records.of if name == "of" else records.details[name]
         return literal(value) if isinstance(value, str) else numbers.as_given(value)
 

@@ -66,8 +66,8 @@ def add_blocks(
     # Gathering one row reads its neighbours' cache lines too, so very long rows go in threes.
     most = max(most // n, 3 if n <= 2 * most else 1)
     # So many blocks that the threads finish together.
-    rows, threads = math.prod(slab.shape[axes:]), thread_count()
-    threads = max(min(threads, rows * n // _LEAST_TO_SHARE), 1)
+    rows = math.prod(slab.shape[axes:])
+    threads = min(thread_count(), shares) if (shares := rows * n // _LEAST_TO_SHARE) > 1 else 1
     count = threads * math.ceil(rows / (threads * most))
     for index, start, stop in spans(slab.shape[axes:], math.ceil(rows / max(count, 1))):
         piece = slab[(slice(None),) * axes + index]

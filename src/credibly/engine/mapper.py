@@ -64,7 +64,9 @@ def map_rows(
 
 
 def _is_lazy(source: Source) -> bool:
-    return source.law is None and source.variable is not None and source.variable.chunks is not None
+    variable = source.variable if source.law is None else None
+    # Asking for the chunks is slow, and a table can have thousands of variables.
+    return variable is not None and not in_memory(variable) and variable.chunks is not None
 
 
 def _map_now(
