@@ -90,10 +90,8 @@ def merge_step(typing_context: Any, runs: Any, left: Any, right: Any, merged: An
         kind = ir.VectorType(context.get_value_type(runs.dtype), width)
 
         def place(array: int, index: int) -> Any:
-            data = context.make_array(signature.args[array])(
-                context, builder, arguments[array]
-            ).data
-            return builder.bitcast(builder.gep(data, [arguments[index]]), kind.as_pointer())
+            own = context.make_array(signature.args[array])(context, builder, arguments[array])
+            return builder.bitcast(builder.gep(own.data, [arguments[index]]), kind.as_pointer())
 
         def shuffled(first: Any, second: Any, places: list[int]) -> Any:
             mask = ir.Constant(ir.VectorType(cgutils.int32_t, width), places)

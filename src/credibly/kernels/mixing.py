@@ -26,7 +26,8 @@ class Lags:
 
     def __init__(self, m: int, n: int, chains: int) -> None:
         self.length, self.chains = n // chains, chains
-        self.products, self.between = np.empty((m, _DIRECT_LAGS)), np.empty(m)
+        self.products = np.empty((m, min(_DIRECT_LAGS, self.length + _LAGS_A_PASS)))
+        self.between = np.empty(m)
 
     def scratch(self) -> np.ndarray:
         return np.zeros((self.chains, self.length + _GAP))

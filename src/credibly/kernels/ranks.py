@@ -30,11 +30,8 @@ def normal_scores(
     found here too.
     """
     m, n = values.shape
-    scores, r_hats, lags = (
-        np.empty((m if keep else 1, n)),
-        np.empty((m, 2)),
-        Lags(m * size, n, chains),
-    )
+    scores, r_hats = np.empty((m if keep else 1, n)), np.empty((m, 2))
+    lags = Lags(m if size else 0, n, chains)
     sides, merged = np.full((2, n + 2 * MERGED_AT_ONCE), 2**64 - 1, np.uint64)
     given = values, values.view(np.uint64), order, _score_table(n)
     scratch = np.empty(n), sides, merged, np.empty(n, np.uint32), lags.scratch()
