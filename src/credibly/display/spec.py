@@ -46,7 +46,7 @@ class Blanks:
             kind = KINDS.get(records.details.get("ci_kind", ""))
             if kind is None or not kind.one_sided:
                 return self["interval"]
-            return f"{self['level']} {kind.name}".strip()
+            return f"{self['level']} {kind.noun}".strip()
         value: Any = records.of if name == "of" else records.details[name]
         return literal(value) if isinstance(value, str) else numbers.as_given(value)
 

@@ -125,11 +125,13 @@ def _ends(rope: Any) -> tuple[Any, Any]:
     raise ValueError(f"A ROPE is a pair (low, high), such as (-0.1, 0.1); got {rope!r}.")
 
 
-def ropes(selection: Selection, rope: Rope | None, kind: str = "") -> tuple[np.ndarray, np.ndarray]:
+def ropes(
+    selection: Selection, rope: Rope | None, kind: str | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The ends of each row's ROPE; NaN where it has none. `kind` is the interval that meets it."""
     low, high = _spread(selection, rope, "rope", _ends, 2)
     if kind == "upper":  # A ratio's lower end of 0 is open, and so must hold the infinite limit.
-        ratios = [s.quantity.ratio or s.quantity.scale[-1:] == ("exp",) for s in selection]
+        ratios = [s.quantity.ratio or s.quantity.exponentiated for s in selection]
         low = np.where(np.repeat(ratios, [s.size for s in selection]) & (low == 0), -np.inf, low)
     for source in selection if (low > high).any() else ():
         reversed_rows = np.flatnonzero(low[source.rows] > high[source.rows]) + source.start

@@ -28,6 +28,10 @@ class Quantity:
     #: `EVENT` or one of `RANKS`, if the draws are no plain amounts.
     form: str = ""
 
+    @property
+    def exponentiated(self) -> bool:
+        return self.scale[-1:] == ("exp",)
+
     def transformed(self, function: Transform) -> "Quantity":
         with np.errstate(all="ignore"):
             null = float(np.asarray(function(np.full((1, 1), self.null)), float).item())

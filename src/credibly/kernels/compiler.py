@@ -4,10 +4,12 @@ import gc
 import sys
 import zlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core import event
 
 #: Numba's cache sees a change in a kernel's own file, but not in those that it uses. After an
@@ -69,3 +71,10 @@ def kernel(
             return jit(list(signatures) or None, **options)(function)
 
     return compiled
+
+
+@cache
+def kernel_for_draws(function: Callable[..., Any], dtype: np.dtype, *others: Any) -> Any:
+    """One kernel serves every layout of its first argument, and compiles when its type is met."""
+    draws = numba.types.Array(numba.from_dtype(dtype), 2, "A", readonly=True)
+    return kernel((draws, *others))(function)

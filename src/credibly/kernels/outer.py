@@ -1,19 +1,18 @@
 """The tails of very long runs, read from where the draws lie, without a copy of the rest."""
 
 import math
-from functools import cache
-from typing import Any
 
 import numpy as np
-from numba import from_dtype, types, uint64
+from numba import types, uint64
 
-from .compiler import kernel
+from .compiler import kernel_for_draws
 from .instructions import prefetch
 
 _PROBED = 8192
 #: A cut lies so many standard errors inside the probe's guess, so that it hardly ever fails.
 _MARGIN = 3.5
 _RUN = 256
+_KEPT = types.float64[::1], types.float64[::1], types.float64[:, ::1], uint64[::1]
 
 
 def outer_tails(columns: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray] | None:
@@ -27,7 +26,7 @@ def outer_tails(columns: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray] | 
     if not ((probe[:, guess] < low) & (probe[:, -1 - guess] > high)).all():
         return None  # Ties reach the cut.
     outer, counts = np.empty((m, 4 * rank * n // probe.shape[1] + _RUN)), np.zeros(m, np.uint64)
-    if not _keep_for(columns.dtype)(columns, low, high, outer, counts):
+    if not kernel_for_draws(_keep_outer, columns.dtype, *_KEPT)(columns, low, high, outer, counts):
         return None
     tails = np.empty((2, m, k))
     for j, count in enumerate(counts.tolist()):
@@ -36,12 +35,6 @@ def outer_tails(columns: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray] | 
             return None
         tails[0, j], tails[1, j] = kept[:k], kept[-k:]
     return tails[0], tails[1]
-
-
-@cache
-def _keep_for(dtype: np.dtype) -> Any:
-    draws, row = types.Array(from_dtype(dtype), 2, "A", readonly=True), types.float64[::1]
-    return kernel(types.boolean(draws, row, row, types.float64[:, ::1], uint64[::1]))(_keep_outer)
 
 
 def _keep_outer(

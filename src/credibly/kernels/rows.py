@@ -1,28 +1,19 @@
 """Single passes over a block: gather it into rows, count, and take moments."""
 
-from functools import cache
-from typing import Any
-
 import numpy as np
-from numba import from_dtype, types, uint64
+from numba import types, uint64
 
-from .compiler import kernel
+from .compiler import kernel, kernel_for_draws
 from .instructions import prefetch
 
 GATHERED_TYPES = (np.dtype(np.float64), np.dtype(np.float32), np.dtype(np.int64))
 _TILE = 8
+_ROWS = types.float64[:, ::1]
 
 
 def gather(source: np.ndarray, rows: np.ndarray) -> bool:
     """Returns whether any draw is NaN."""
-    return bool(_gather_for(source.dtype)(source, rows))
-
-
-@cache
-def _gather_for(dtype: np.dtype) -> Any:
-    """One kernel serves every layout, and is compiled when its type of draws is first met."""
-    draws = types.Array(from_dtype(dtype), 2, "A", readonly=True)
-    return kernel(types.int64(draws, types.float64[:, ::1]))(_gather)
+    return bool(kernel_for_draws(_gather, source.dtype, _ROWS)(source, rows))
 
 
 def _gather(source: np.ndarray, rows: np.ndarray) -> int:

@@ -18,6 +18,11 @@ class IntervalKind(NamedTuple):
     segmented: bool = False
     one_sided: bool = False
 
+    @property
+    def noun(self) -> str:
+        """For a sentence about its ends or where it lies, which "upper limit" would not suit."""
+        return self.name if self.one_sided else self.short
+
 
 def _steady(marginal: "Marginal", prob: float) -> "np.ndarray":
     from .steady import steady_shortest

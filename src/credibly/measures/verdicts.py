@@ -40,7 +40,7 @@ def _open_side(row: Row) -> int:
 def _open_below(row: Row) -> bool:
     """For a ratio, 0 is as far as minus infinity."""
     quantity = row.quantity
-    positive = quantity.scale[-1:] == ("exp",) or (quantity.ratio and row["p_below_rope"] == 0)
+    positive = quantity.exponentiated or (quantity.ratio and row["p_below_rope"] == 0)
     from_zero = positive and row["rope_lower"] == 0 and np.isfinite(row["rope_upper"])
     return bool(from_zero or row["rope_lower"] == -np.inf)
 
@@ -112,7 +112,7 @@ def sentences(row: Row) -> Iterator[str]:
     by_level = "ci_prob" not in records.keys and records.levels
     for at, prob in enumerate(records.levels if by_level else [row["ci_prob"]]):
         decision, kind = row.text("decision", at), KINDS[records.details["ci_kind"]]
-        interval = f"{numbers.level(prob)} {kind.name if kind.one_sided else kind.short}"
+        interval = f"{numbers.level(prob)} {kind.noun}"
         interval += "" if row.it == "it" else f" of {row.name}"
         if decision == "unavailable":
             yield f"No decision on {row.name} is available."

@@ -164,7 +164,7 @@ def _is_log(log: bool | None, blocks: Sequence[Block], rows: Sequence[Estimate])
     if log is not None:
         return bool(log)
     quantities = {row.quantity for row in rows}
-    return positive and all(q.scale[-1] == "exp" if q.scale else q.ratio for q in quantities)
+    return positive and all(q.exponentiated if q.scale else q.ratio for q in quantities)
 
 
 def _names(lines: Sequence[Entry], header: str) -> list[Column]:

@@ -23,7 +23,9 @@ from ..results.labelling import relabel
 from ..results.notes import health
 
 
-def with_rope(selection: Selection, rope: Any, kind: str = "") -> tuple[Selection, Columns]:
+def with_rope(
+    selection: Selection, rope: Any, kind: str | None = None
+) -> tuple[Selection, Columns]:
     """The variables that were given a ROPE, and its ends in each of their rows."""
     if rope is None:
         raise ValueError("There is no default ROPE. Give one, such as rope=(-0.1, 0.1).")
@@ -129,7 +131,7 @@ def rope_decision(
     >>> cr.rope_decision(stats.beta(76, 26), (0.45, 0.65)).item()
     'reject'
     """
-    selection, ends = with_rope(select(data, **options), rope, str(ci_kind))
+    selection, ends = with_rope(select(data, **options), rope, ci_kind)
     prob, kind = levels(ci_prob, "ci_prob"), kind_for(selection, ci_kind)
 
     def statistic(marginal: Marginal, low: np.ndarray, high: np.ndarray) -> Columns:

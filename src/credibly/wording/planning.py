@@ -43,7 +43,7 @@ def size_label(records: Records) -> str:
 
 def _interval(records: Records) -> str:
     kind = KINDS[records.details["ci_kind"]]
-    return f"{numbers.level(records.levels[0])} {kind.name if kind.one_sided else kind.short}"
+    return f"{numbers.level(records.levels[0])} {kind.noun}"
 
 
 def _model(records: Records) -> Iterator[str]:
