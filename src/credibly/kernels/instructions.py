@@ -7,8 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-#: As many as a mask of 64 bits tells apart.
-MERGED_AT_ONCE = 64
+#: Fewer leave the processor waiting for each stage, and more overflow its registers.
+MERGED_AT_ONCE = 128
 
 
 def _recast(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -94,19 +94,22 @@ def merge_step(typing_context: Any, runs: Any, left: Any, right: Any, merged: An
             return builder.bitcast(builder.gep(own.data, [arguments[index]]), kind.as_pointer())
 
         def shuffled(first: Any, second: Any, places: list[int]) -> Any:
-            mask = ir.Constant(ir.VectorType(cgutils.int32_t, width), places)
+            mask = ir.Constant(ir.VectorType(cgutils.int32_t, len(places)), places)
             return builder.shuffle_vector(first, second, mask)
 
         rising, other = (builder.load(place(0, index), align=1) for index in (1, 2))
         falling = shuffled(other, other, list(reversed(lanes)))
         from_left = builder.icmp_unsigned("<", rising, falling)
-        least = builder.select(from_left, rising, falling)
+        low = high = builder.select(from_left, rising, falling)
+        lane_of = {i: i for i in lanes}  # In `low` and `high`, end to end.
         for gap in (width >> stage for stage in range(1, width.bit_length())):
-            other = shuffled(least, least, [i ^ gap for i in lanes])
-            less = builder.icmp_unsigned("<", least, other)
-            low, high = builder.select(less, least, other), builder.select(less, other, least)
-            least = shuffled(low, high, [i + width * bool(i & gap) for i in lanes])
-        builder.store(least, place(3, 4), align=1)
-        return builder.ctpop(builder.bitcast(from_left, ir.IntType(width)))
+            pairs = [i for i in lanes if not i & gap], [i for i in lanes if i & gap]
+            low, high = (shuffled(low, high, [lane_of[i] for i in own]) for own in pairs)
+            less = builder.icmp_unsigned("<", low, high)
+            low, high = builder.select(less, low, high), builder.select(less, high, low)
+            lane_of = {i: lane for lane, i in enumerate(pairs[0] + pairs[1])}
+        builder.store(shuffled(low, high, [lane_of[i] for i in lanes]), place(3, 4), align=1)
+        count = builder.ctpop(builder.bitcast(from_left, ir.IntType(width)))
+        return builder.trunc(count, ir.IntType(64))
 
     return types.uint64(runs, types.uint64, types.uint64, merged, types.uint64), generate

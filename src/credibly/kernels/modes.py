@@ -58,7 +58,7 @@ def survey(
     valleys, atoms = np.full((m, MOST_MODES - 1), np.nan), np.full((m, MOST_ATOMS), np.nan)
     facts = np.zeros((5, m))
     tallies, knots = np.empty((3, n + 1)), np.empty((6, _MOST_KNOTS))
-    scratch = tallies, knots, np.empty((3, len(_STOPS))), np.empty(MOST_MODES - 1, np.int64)
+    scratch = tallies, knots, np.empty((2, len(_STOPS))), np.empty(MOST_MODES - 1, np.int64)
     _survey_rows(values, order, weights, whole, chained, valleys, atoms, facts, *scratch)
     return Survey(valleys, atoms, *facts)
 
@@ -155,14 +155,15 @@ def _place_knots(
     even: bool,
     origin: float,
     knots: np.ndarray,
-) -> int:
+) -> tuple[int, bool]:
     """Thin the empirical distribution to knots: position, weight so far, variance so far.
 
     `even` says that every value weighs 1. Positions count from the `origin`, since far from 0
-    there may be no float between two draws.
+    there may be no float between two draws. Returns how many there are, and whether they weigh
+    the same as those that they replace.
     """
     cell = greater(n / _CELLS, 6.0)
-    placed, last_atom = 0, False
+    placed, last_atom, same = 0, False, True
     total = squares = last_edge = last_total = 0.0
     i, whole_cell = int64(0), int64(np.ceil(cell))
     while True:
@@ -175,10 +176,11 @@ def _place_knots(
             apart = edge - last_edge > 1e-6 * margin and i < count
             if placed == 0 or total > last_total or apart:
                 at = uint64(placed)
+                same &= (knots[1, at] == total) & (knots[2, at] == squares)
                 knots[0, at], knots[1, at], knots[2, at] = edge, total, squares
                 placed, last_edge, last_total = placed + 1, edge, total
         if i == count:
-            return placed
+            return placed, same
         held = 1.0 if even else mass[i]
         spread = held if atom or even else held**2 if copied else variance[i]
         i += 1
@@ -193,41 +195,36 @@ def _place_knots(
 
 
 @kernel(inner=True)
-def _bound_windows(
-    knots: np.ndarray, count: int, usual: float, stickiness: float, bounds: np.ndarray
-) -> None:
-    """The lower and the upper bound of the density in each of so many windows."""
-    position, mass, variance = knots[0], knots[1], knots[2]
-    lower, upper, widths = bounds[0], bounds[1], bounds[2]
+def _bound_windows(knots: np.ndarray, placed: int, stickiness: float, bounds: np.ndarray) -> None:
+    """The lower and the upper bound of the mass in each window."""
+    mass, variance, lower, upper = knots[1], knots[2], bounds[0], bounds[1]
+    count, usual = _WINDOWS_WITHIN[placed], stickiness * variance[placed - 1] / mass[placed - 1]
     for i in range(count):
         a, b = _STARTS[i], _STOPS[i]
         lower[i], upper[i] = mass[b] - mass[a], variance[b] - variance[a]
-        widths[i] = position[b] - position[a]
     # In a loop of their own, the roots take vector instructions.
     for i in range(count):
-        held, spread, per_width = lower[i], upper[i], 1 / widths[i]
+        held, spread = lower[i], upper[i]
         unit = stickiness * spread / (held + 1e-300)
         one = unit if unit > usual else usual
         # The squares of √held - reach √unit, and of √(held + one) + reach √one.
         low = held + _REACH**2 * unit - 2 * _REACH * np.sqrt(held * unit)
-        high = held + (1 + _REACH**2) * one + 2 * _REACH * np.sqrt((held + one) * one)
-        lower[i], upper[i] = (low * per_width if held > _REACH**2 * unit else 0.0), high * per_width
+        lower[i] = low if held > _REACH**2 * unit else 0.0
+        upper[i] = held + (1 + _REACH**2) * one + 2 * _REACH * np.sqrt((held + one) * one)
 
 
 @kernel(inner=True)
-def _find_valleys(
-    knots: np.ndarray, placed: int, stickiness: float, bounds: np.ndarray, valleys: np.ndarray
-) -> int:
+def _find_valleys(knots: np.ndarray, placed: int, bounds: np.ndarray, valleys: np.ndarray) -> int:
     """Sweep from left to right for peak, valley, peak. Writes each valley's window."""
-    count, usual = _WINDOWS_WITHIN[placed], stickiness * knots[2, placed - 1] / knots[1, placed - 1]
-    _bound_windows(knots, count, usual, stickiness, bounds)
     peak, floor, floor_window = knots[3], knots[4], knots[5]
     highest, lowest, deepest = 0.0, np.inf, 0
     peak[0], floor[0] = highest, lowest
     found, origin = 0, 0
-    for i in range(count):
-        start, stop, lower, upper = _STARTS[i], _STOPS[i], bounds[0, i], bounds[1, i]
+    for i in range(_WINDOWS_WITHIN[placed]):
+        start, stop = _STARTS[i], _STOPS[i]
         if start >= origin:
+            per_width = 1 / (knots[0, stop] - knots[0, start])
+            lower, upper = bounds[0, i] * per_width, bounds[1, i] * per_width
             depth = upper if upper < peak[start] else np.inf
             deepest, lowest = i if depth < lowest else deepest, depth if depth < lowest else lowest
             highest = lower if lower > highest else highest
@@ -278,7 +275,7 @@ def _survey_rows(
     bounds: np.ndarray,
     windows: np.ndarray,
 ) -> None:
-    n = values.shape[1]
+    n, bounded = values.shape[1], 0
     unweighted = len(weights) == 1
     for i in range(n):
         unweighted &= weights[0, i] == 1
@@ -323,16 +320,21 @@ def _survey_rows(
         facts[0, j], facts[2, j] = value[heaviest], step
         facts[4, j] = copied = count < n and _are_copies(value, count)
         origin = lesser(greater(0.0, value[0]), value[count - 1])
-        placed = _place_knots(value, mass, variance, count, n, step, copied, even, origin, knots)
+        placed, same = _place_knots(
+            value, mass, variance, count, n, step, copied, even, origin, knots
+        )
         stickiness = dispersion = 1.0
-        found = _find_valleys(knots, placed, stickiness, bounds, windows)
+        if placed != bounded or not same:  # Rows without ties or weights share their bounds.
+            _bound_windows(knots, placed, stickiness, bounds)
+        bounded, found = placed, _find_valleys(knots, placed, bounds, windows)
         if found and count < n and not copied:
             dispersion = _dispersion(tallies, count)
         if found and chained:
             stickiness = _stickiness(values[j], order[j], tallies[2])
         # Independent draws come out at 1, give or take this much.
         if greater(stickiness, dispersion) > 1.1:
-            found = _find_valleys(knots, placed, greater(stickiness, dispersion), bounds, windows)
+            _bound_windows(knots, placed, greater(stickiness, dispersion), bounds)
+            bounded, found = 0, _find_valleys(knots, placed, bounds, windows)
         facts[3, j] = np.sqrt(stickiness) * knots[2, placed - 1] / knots[1, placed - 1]
         i = 1
         for v in range(found):

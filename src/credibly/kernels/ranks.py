@@ -34,7 +34,7 @@ def normal_scores(
     lags = Lags(m if size else 0, n, chains)
     sides, merged = np.full((2, n + 2 * MERGED_AT_ONCE), 2**64 - 1, np.uint64)
     given = values, values.view(np.uint64), order, _score_table(n)
-    scratch = np.empty(n), sides, merged, np.empty(n, np.uint32), lags.scratch()
+    scratch = np.empty(n), sides, merged, lags.scratch()
     _score_rows(*given, scores, r_hats, lags.products, lags.between, *scratch)
 
     def again(j: int) -> np.ndarray:
@@ -69,11 +69,16 @@ def _fold(values: np.ndarray, sides: np.ndarray, merged: np.ndarray) -> None:
 
 
 @kernel(inner=True)
-def _share_ranks(
-    bits: np.ndarray, slack: int, order: np.ndarray, table: np.ndarray, scores: np.ndarray
-) -> None:
-    """Score again the sorted draws that are tied: their `bits` differ only within the `slack`."""
-    one, n, first = uint64(1), uint64(len(order)), uint64(0)
+def _score_ranks(
+    bits: np.ndarray, slack: int, table: np.ndarray, ranked: np.ndarray, untied_from: int
+) -> int:
+    """Score sorted draws, which are tied where their `bits` differ only within the `slack`.
+
+    Most of the scores already stand in `ranked`. Takes and returns the end of those that are tied.
+    """
+    for i in range(untied_from):
+        ranked[i] = table[0, i]
+    one, n, first, untied_from = uint64(1), uint64(len(ranked)), uint64(0), uint64(0)
     while first + one < n:
         stop, ties = first + uint64(_STRETCH) if first + _STRETCH < n else n - one, 0
         for i in range(first, stop):
@@ -87,9 +92,11 @@ def _share_ranks(
                 last += one
             score = table[(first + last) & one, (first + last) >> one]
             for i in range(first, last + one):
-                scores[order[i]] = score
-            first, ties = last + one, ties - int64(last - first)
+                ranked[i] = score
+            ties -= int64(last - first)
+            first = untied_from = last + one
         first = first if first > stop else stop
+    return untied_from
 
 
 @kernel(sums=True, inner=True)
@@ -120,29 +127,29 @@ def _score_rows(
     r_hats: np.ndarray,
     products: np.ndarray,
     between: np.ndarray,
-    folded: np.ndarray,
+    ranked: np.ndarray,
     sides: np.ndarray,
     merged: np.ndarray,
-    origins: np.ndarray,
     centred: np.ndarray,
 ) -> None:
-    one, n, chains, untied = uint64(1), uint64(values.shape[1]), len(centred), table[0]
+    one, n, chains = uint64(1), uint64(values.shape[1]), len(centred)
+    untied_from = n
     for j in range(len(values)):
         order, scores = orders[j], all_scores[j % len(all_scores)]
-        for i in range(n):
-            scores[order[i]] = untied[i]
-        _share_ranks(bits[j], uint64(0), order, table, scores)
-        r_hats[j, 0] = _r_hat(scores, chains)
-        if j < len(products):
-            between[j] = lagged_products(scores, 1.0, centred, products[j])
         _fold(values[j], sides, merged)
-        left = (n >> one) - one  # The place on the left tells that on the right.
+        untied_from = _score_ranks(merged, one, table, ranked, untied_from)
+        right = n >> one  # The next draw on the left is i + 1 places before it.
         for start in range(uint64(0), n, uint64(_STRETCH)):
             prefetch_next(values[j], start, _STRETCH)
             prefetch_next(order, start, _STRETCH)
             for i in range(start, start + uint64(_STRETCH) if start + _STRETCH < n else n):
                 is_right = merged[i] & one
-                origins[i] = position = order[left + ((i + one) & -is_right)]
-                folded[position], left = untied[i], left + is_right - one
-        _share_ranks(merged, one, origins, table, folded)
-        r_hats[j, 1] = _r_hat(folded, chains)
+                scores[order[right if is_right else right + ~i]] = ranked[i]
+                right += is_right
+        r_hats[j, 1] = _r_hat(scores, chains)
+        untied_from = _score_ranks(bits[j], uint64(0), table, ranked, untied_from)
+        for i in range(n):
+            scores[order[i]] = ranked[i]
+        r_hats[j, 0] = _r_hat(scores, chains)
+        if j < len(products):
+            between[j] = lagged_products(scores, 1.0, centred, products[j])
