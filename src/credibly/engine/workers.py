@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 # Each thread holds a block and its sorted copies; this many keep them all under 100 MB.
 _MOST_BY_DEFAULT = 8
@@ -43,22 +44,25 @@ def thread_count() -> int:
     return _limit or int(setting or min(config.NUMBA_NUM_THREADS, _MOST_BY_DEFAULT))
 
 
-def run_all(work: Callable[[T], None], items: Sequence[T], between: Callable[[], None]) -> None:
+def run_all(
+    work: Callable[[T], R], items: Sequence[T], between: Callable[[], None] = lambda: None
+) -> list[R]:
     """Work through the items on fresh threads, since a pool would not survive a fork.
 
     The calling thread works too, and calls `between` after each item; so Ctrl-C is seen at once.
     """
-    pending = list(reversed(items))
+    pending = list(enumerate(items))[::-1]
+    done: dict[int, R] = {}
     failures: list[BaseException] = []
 
     def drain(after: Callable[[], None] = lambda: None) -> None:
         try:
             while True:
                 try:
-                    item = pending.pop()
+                    place, item = pending.pop()
                 except IndexError:
                     return
-                work(item)
+                done[place] = work(item)
                 after()
         except BaseException as error:
             pending.clear()
@@ -72,6 +76,7 @@ def run_all(work: Callable[[T], None], items: Sequence[T], between: Callable[[],
         helper.join()
     if failures:
         raise failures[0]
+    return [done[place] for place in range(len(items))]
 
 
 def in_notebook() -> bool:

@@ -163,8 +163,9 @@ class Delimited:
                 break
             parts.append(memoryview(text)[start:opening])
             start = next(_LINE.finditer(text, mark)).end()
-        rest = memoryview(text)[start:]
-        body = b"".join([*parts, rest]) if parts else rest
+        # Comments mostly stand before and after all the rows, which then need no copy.
+        parts = [part for part in (*parts, memoryview(text)[start:]) if _LINE.search(part)]
+        body = parts[0] if len(parts) == 1 else b"".join(parts)
         if self.delimiter == " ":
             return b"\n".join(b" ".join(line.split()) for line in bytes(body).splitlines())
         return body

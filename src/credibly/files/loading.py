@@ -3,11 +3,13 @@
 import glob
 import os
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any, Unpack
 
 import xarray as xr
 
+from ..engine.workers import Progress, run_all
 from ..inputs.runs import Groups, Meanings, Reading, as_tree, check_keywords, prepared
 from ..messages import spelt
 from .stored import from_netcdf, from_zarr
@@ -92,13 +94,22 @@ def _from_columns(paths: list[Path], reading: Reading) -> Groups:
     from .delimited import Delimited
     from .plain import from_tables
     from .stan import from_stan
-    from .stan_csv import is_from_stan
+    from .stan_csv import StanChain, is_from_stan, read_chain
 
-    files = [path if path.suffix.lower() in _PARQUET else Delimited.open(path) for path in paths]
-    stans = [file for file in files if isinstance(file, Delimited) and is_from_stan(file)]
+    def opened(path: Path) -> Path | Delimited | StanChain:
+        """Stan's text is parsed at once, so that the next file can have its memory."""
+        file = path if path.suffix.lower() in _PARQUET else Delimited.open(path)
+        found = read_chain(file) if isinstance(file, Delimited) and is_from_stan(file) else file
+        progress.computed += 1
+        return found
+
+    with closing(Progress(len(paths))) as progress:
+        files = run_all(opened, paths, progress.show)
+    stans = [file for file in files if isinstance(file, StanChain)]
+    tables = [file for file in files if not isinstance(file, StanChain)]
     if not stans:
-        return from_tables(files, reading)
-    if len(stans) < len(files):
+        return from_tables(tables, reading)
+    if tables:
         raise ValueError(
             f"{stans[0].path} is Stan's output, and another of the files is a plain table. Give "
             "the chains of one run together, and load other runs apart."

@@ -2,34 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from typing import Any
 
 import numpy as np
 import stanio
 import xarray as xr
 
-from ..engine.workers import Progress, run_all
 from ..inputs.frames.samplers import stan_stat
 from ..inputs.runs import Groups
 from ..messages import listed
-from .delimited import Delimited
-from .stan_csv import StanChain, read_chain
+from .stan_csv import StanChain
 
 _ALGORITHMS = {"nuts": "NUTS", "static": "HMC", "hmc": "HMC"}
 _INDEX = re.compile(r"\.(\d+)")
 
 
-def from_stan(files: Sequence[Delimited]) -> Groups:
-    read: dict[int, StanChain] = {}
-    with closing(Progress(len(files))) as progress:
-
-        def work(place: int) -> None:
-            read[place] = read_chain(files[place])
-            progress.computed += 1
-
-        run_all(work, range(len(files)), progress.show)
-    chains = [read[place] for place in range(len(files))]
+def from_stan(chains: Sequence[StanChain]) -> Groups:
     first = chains[0]
     for chain in chains[1:]:
         _check_same_run(first, chain)

@@ -127,7 +127,7 @@ def _counted(group: Together, higher: bool, margin: float, support: Support) -> 
             strict=True,
         )
         tasks = [(own, chain, draws, share) for own, draws, share in parts]
-        run_all(lambda task: task[0].add(*task[1:], higher, margin), tasks, lambda: None)
+        run_all(lambda task: task[0].add(*task[1:], higher, margin), tasks)
     totals = np.sum([own.standings for own in sums], axis=0)
     for chain, rows in enumerate(group.rows):
         weight = np.sum([own.weights[chain] for own in sums], axis=0)

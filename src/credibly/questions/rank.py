@@ -39,7 +39,7 @@ def _fill(draws: np.ndarray, higher: bool, ranks: np.ndarray) -> np.ndarray:
     def work(start: int) -> None:
         standings(draws[start : start + step], higher, ranks[start : start + step])
 
-    run_all(work, range(0, len(draws), step), lambda: None)
+    run_all(work, range(0, len(draws), step))
     return ranks
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from ..inputs.labels import index_of, row_labels
@@ -29,7 +30,7 @@ def as_rows(
     labels = [row_labels(s.name, list(d.values())) for s, d in zip(selection, layouts, strict=True)]
     counts = [len(own) for own in labels]
     coords: dict[str, Any] = {
-        "parameter": np.array(list(itertools.chain(*labels)), object),
+        "parameter": pd.Index(list(itertools.chain(*labels)), object),
         "variable": ("parameter", np.repeat([str(source.name) for source in selection], counts)),
     }
     dims, order = ["parameter"], None
