@@ -150,26 +150,3 @@ def _unpack(
         failed[j] = not _put_right(own_values, own_order)
         if runs > 1 and j == 1 and failed[0] and failed[1]:
             break  # Neighbours tend to be alike, so the rest would fail too.
-
-
-def places_in(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """How many of each row's sorted values lie below each of its edges; and how many not above."""
-    places = np.empty((2, *edges.shape), np.int64)
-    _bisect(values, np.array(edges, float, order="C"), places)
-    return places
-
-
-@kernel()
-def _bisect(values: np.ndarray, edges: np.ndarray, places: np.ndarray) -> None:
-    for j in range(len(values)):
-        for k in range(edges.shape[1]):
-            row, edge, low = values[j], edges[j, k], 0
-            for closed in range(2):
-                # Few edges are tied with a draw, so the second search has mostly nothing to do.
-                size = len(row) - low if not closed or (low < len(row) and row[low] == edge) else 0
-                while size:
-                    half = size >> 1
-                    value = row[uint64(low + half)]
-                    low += (size - half) * ((value < edge) | (closed & (value == edge)))
-                    size = half
-                places[closed, j, k] = low

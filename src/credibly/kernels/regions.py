@@ -7,20 +7,12 @@ For a density level, each mode keeps the interval with the most weight in excess
 import numpy as np
 
 from .compiler import kernel
+from .searching import first_above
 
 # The excess that a gap needs before two intervals stay apart: so many draws, and so many
 # independent draws more. The valley has been shown already; this asks if it is below the level.
 _GAP_DRAWS, _GAP_INDEPENDENT_DRAWS = 4.0, 3.0
 _LOOK_AHEAD = 16
-
-
-@kernel(inner=True)
-def _first_above(values: np.ndarray, bound: float) -> int:
-    low, high = 0, len(values)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if values[middle] > bound else (middle + 1, high)
-    return low
 
 
 @kernel(inner=True)
@@ -33,21 +25,21 @@ def _make_cells(
     """
     left_out = len(values) - target
     size = min(target, left_out) / 50
-    count, i = 0, _first_above(values, -np.inf)
+    count, i = 0, first_above(values, -np.inf)
     for mode in range(len(valleys) + 1):
         last = mode == len(valleys) or np.isnan(valleys[mode])
-        end = _first_above(values, np.nextafter(np.inf if last else valleys[mode], -np.inf))
+        end = first_above(values, np.nextafter(np.inf if last else valleys[mode], -np.inf))
         core_start, core_stop = before[i] + left_out, before[end] - left_out
         while i < end:
             cells[0, count], cells[1, count] = i, mode
             count += 1
             reach = max(before[i] + size, core_stop if before[i] > core_start else 0.0)
-            stop = min(max(_first_above(before, reach) - 1, i + 1), end)
+            stop = min(max(first_above(before, reach) - 1, i + 1), end)
             # Equal draws stay together, in this cell if they are all of it and else in the next.
             if stop < end and values[stop] == values[i]:
-                stop = _first_above(values, values[i])
+                stop = first_above(values, values[i])
             elif stop < end and values[stop] == values[stop - 1]:
-                stop = _first_above(values, np.nextafter(values[stop], -np.inf))
+                stop = first_above(values, np.nextafter(values[stop], -np.inf))
             i = stop
         if last:
             break

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .compiler import kernel
+from .searching import first_above
 
 _REACH, _STEPS = 6.0, 512
 _BELL = np.exp(-0.5 * np.linspace(0, _REACH, _STEPS + 1) ** 2)
@@ -61,12 +62,8 @@ def _median(values: np.ndarray) -> float:
 def _add_kernel(
     x: np.ndarray, centre: float, width: float, mass: float, bell: np.ndarray, height: np.ndarray
 ) -> None:
-    low, high = 0, len(x)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if x[middle] > centre - _REACH * width else (middle + 1, high)
     scale, weight = _STEPS / _REACH / width, mass / width
-    for i in range(low, len(x)):
+    for i in range(first_above(x, centre - _REACH * width), len(x)):
         at = abs(x[np.uint64(i)] - centre) * scale
         if not at < _STEPS:
             if x[i] > centre:

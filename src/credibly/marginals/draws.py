@@ -8,8 +8,8 @@ import numpy as np
 
 from ..kernels import mixing
 from ..kernels import rows as passes
-from ..kernels.ordering import places_in
 from ..kernels.ranks import Scored, normal_scores
+from ..kernels.searching import places_in, ranked_distances
 from ..kernels.tails import narrowest, sorted_tails
 from .base import Diagnostics
 from .caching import cached_property
@@ -23,6 +23,10 @@ def _neighbours(levels: tuple[float, ...], n: int) -> tuple[np.ndarray, np.ndarr
     """The ranks below the quantiles and those above them; and how far between each lies."""
     positions = np.multiply(levels, n - 1)
     return np.concatenate([np.floor(positions), np.ceil(positions)]).astype(int), positions % 1
+
+
+def _between(around: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    return interpolate(around[:, : len(shares)], around[:, len(shares) :], shares)
 
 
 class Draws(Sample):
@@ -68,8 +72,13 @@ class Draws(Sample):
 
     def quantile(self, levels: Sequence[float]) -> np.ndarray:
         ranks, shares = _neighbours(tuple(levels), self.n)
-        around = self._ranked(ranks)
-        return interpolate(around[:, : len(shares)], around[:, len(shares) :], shares)
+        return _between(self._ranked(ranks), shares)
+
+    def _distances(self, at: np.ndarray, levels: Sequence[float]) -> np.ndarray:
+        ranks, shares = _neighbours(tuple(levels), self.n)
+        around = np.empty((self.size, len(ranks)))
+        ranked_distances(self.ordered[0], np.array(at, float), ranks, around)
+        return _between(around, shares)
 
     def _stepped_quantile(self, levels: Sequence[float]) -> np.ndarray:
         return self._ranked(np.ceil(np.multiply(levels, self.n) - SLIP).astype(int).clip(min=1) - 1)

@@ -19,22 +19,23 @@ NEAR_AT_MOST = 17.0
 
 def fitted_height(
     marginal: Marginal,
-    distances: Marginal,
+    distances: Callable[[np.ndarray, list[float]], np.ndarray],
     shares_between: Callable[[np.ndarray], np.ndarray],
     at: np.ndarray,
     side: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`Marginal.height`, given the marginal of each draw's distance from the point."""
+    """`Marginal.height`, given the quantiles of each draw's distance from the point."""
     n = marginal.draws
     shares = [share for share in 0.6 / 2.0 ** np.arange(8, -1, -1) if share * n >= 4 * NEAR]
-    first, nearest, *reaches = distances.quantile([0.0, min(NEAR / n, 1.0), *shares]).T
+    first, nearest, *reaches = distances(at, [0.0, min(NEAR / n, 1.0), *shares]).T
     crude = NEAR / (n * nearest * np.where(side, 1, 2))
     height, position = crude, (1 - side) / 2
+    powers = np.vander(position, 3, increasing=True)
     for i, reach in enumerate(reaches):
         low, high = at - reach * (side <= 0), at + reach * (side >= 0)
         counts = n * shares_between(np.linspace(low, high, BINS + 1, axis=1))
         quadratic, misfit = log_polynomials(counts, 2)  # On position, from 0 to 1.
-        count = np.exp(np.vecdot(quadratic, np.vander(position, 3, increasing=True)))
+        count = np.exp(np.vecdot(quadratic, powers))
         fits = (misfit < 17) | (i == 0)  # The 95% point on nine degrees of freedom.
         height = np.where(fits, count * BINS / (n * (high - low)), height)
     below, _, above = marginal.masses(at, at).T * n

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..kernels import modes, peaks, regions
 from ..kernels import rows as passes
-from ..kernels.ordering import places_in, sort_rows
+from ..kernels.ordering import sort_rows
+from ..kernels.searching import places_in
 from .base import Marginal, Shape, tail_levels
 from .caching import cached_property
 from .local_fit import fitted_height
@@ -36,6 +37,10 @@ class Sample(Marginal):
     @abstractmethod
     def _stepped_quantile(self, levels: Sequence[float]) -> np.ndarray:
         """The least draw at which the distribution function reaches each level."""
+
+    @abstractmethod
+    def _distances(self, at: np.ndarray, levels: Sequence[float]) -> np.ndarray:
+        """The quantiles of the draws' distances from a point."""
 
     @abstractmethod
     def _shares(self, rows: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray: ...
@@ -141,8 +146,7 @@ class Sample(Marginal):
         return np.where(counted, commonest, peak)
 
     def log_height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        distances = self.like(np.abs(self.rows - at[:, None]))
-        height, bounded = fitted_height(self, distances, self._shares_between, at, side)
+        height, bounded = fitted_height(self, self._distances, self._shares_between, at, side)
         return np.log(height), bounded
 
     @cached_property

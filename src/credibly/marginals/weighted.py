@@ -6,6 +6,7 @@ import numpy as np
 
 from ..kernels import mixing
 from ..kernels.tails import narrowest_weighted
+from ..kernels.weighing import accumulate, weigh_sides
 from .base import Diagnostics
 from .caching import cached_property
 from .draws import Draws
@@ -41,7 +42,13 @@ class WeightedDraws(Sample):
 
     @cached_property
     def _cumulative(self) -> np.ndarray:
-        return self._sorted_weights.cumsum(axis=1)
+        so_far = np.empty((self.size, self.n))
+        accumulate(self._sorted_weights, so_far)
+        return so_far
+
+    @cached_property
+    def _middles(self) -> np.ndarray:
+        return self._cumulative - self._sorted_weights / 2
 
     def _first_reaching(self, ladder: np.ndarray, heights: np.ndarray) -> np.ndarray:
         found = [row.searchsorted(height) for row, height in zip(ladder, heights, strict=True)]
@@ -67,13 +74,16 @@ class WeightedDraws(Sample):
                 for own in ranks
             )
             return interpolate(low, high, positions % 1)
-        middles = self._cumulative - self._sorted_weights / 2
+        middles = self._middles
         wanted = middles[:, :1] + np.multiply(levels, middles[:, -1:] - middles[:, :1])
         above = self._first_reaching(middles, wanted)
         below = np.maximum(above - 1, 0)
         start, stop = middles[each, below], middles[each, above]
         share = np.where(stop > start, (wanted - start) / (stop - start), 0.0).clip(0, 1)
         return interpolate(values[each, below], values[each, above], share)
+
+    def _distances(self, at: np.ndarray, levels: Sequence[float]) -> np.ndarray:
+        return self.like(np.abs(self.rows - at[:, None])).quantile(levels)
 
     def _stepped_quantile(self, levels: Sequence[float]) -> np.ndarray:
         wanted = np.broadcast_to(np.multiply(levels, self.n) - SLIP, (self.size, len(levels)))
@@ -93,9 +103,11 @@ class WeightedDraws(Sample):
         """The mean, and each draw's distance from it in multiples of `_unit`."""
         unit, first = self._unit[:, None], self._steady_rows[:, :1]
         origin = np.where(np.isfinite(first), first, 0.0)
-        offsets = (self._steady_rows - origin) / unit
+        offsets = self._steady_rows - origin
+        offsets /= unit
         shift = np.vecdot(offsets, self.weights)[:, None] / self.n
-        return (origin + shift * unit)[:, 0], offsets - shift
+        offsets -= shift
+        return (origin + shift * unit)[:, 0], offsets
 
     def _root_of_unbiased(self, squares: np.ndarray) -> np.ndarray:
         return np.sqrt(squares / (1 - 1 / self._effective)) * self._unit
@@ -134,7 +146,7 @@ class WeightedDraws(Sample):
         if self.written_out:
             return self.written_out.diagnostics()
         deviations = self._deviations[1]
-        terms = deviations * self.weights / self.n
+        terms = deviations * (self.weights / self.n)
         error = self._root_of_unbiased(np.vecdot(terms, terms))
         bulk = tail = self._effective
         plain = self._unweighted
@@ -171,7 +183,10 @@ def weighted_shares(
     values: np.ndarray, weights: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> np.ndarray:
     """The share of the weight below `low`, from `low` to `high`, and above `high`."""
-    below, above = values < low[:, None], values > high[:, None]
-    sides = np.stack([np.vecdot(side, weights) for side in (below, ~(below | above), above)], 1)
+    sides = np.empty((len(values), 3))
+    low, high = np.broadcast_to([low, high], (2, len(values)))
+    weigh_sides(
+        *(np.require(own, float, ("C", "W")) for own in (values, weights, low, high)), sides
+    )
     sides[np.isnan(low) | np.isnan(high)] = np.nan
     return sides / sides.sum(axis=1, keepdims=True)
