@@ -2,13 +2,16 @@
 
 import numpy as np
 import pytest
+import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special, stats
 
+import credibly as cr
 from credibly.kernels.ordering import sort_rows
 from credibly.kernels.ranks import normal_scores
+from credibly.kernels.searching import places_in, ranked_distances
 from credibly.kernels.tails import sorted_tails
 
 
@@ -84,3 +87,40 @@ def test_scores_are_those_of_scipys_ranks(rng, n):
         if (within > 1e-20).all():
             between = halves.mean(axis=2).var(axis=1, ddof=1)
             assert_allclose(r_hats[0], np.sqrt(between / within + 1 - 2 / n))
+
+
+@given(st.lists(st.floats(allow_nan=False), min_size=1, max_size=40), st.integers(1, 300))
+def test_places_are_those_of_searchsorted(pool, n):
+    rng = np.random.default_rng(n)
+    values, edges = np.sort(rng.choice(pool, (2, n))), rng.choice([*pool, 0.5], (2, 9))
+    for side, found in zip(("left", "right"), places_in(values, edges), strict=True):
+        assert_array_equal(
+            found, [v.searchsorted(e, side) for v, e in zip(values, edges, strict=True)]
+        )
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 64, 257])
+@pytest.mark.parametrize("point", [-9.0, 0.0, 0.25, 1.0, 9.0])
+def test_the_nearest_draws_are_those_of_a_full_sort(n, point, rng):
+    z = rng.normal(size=n)
+    values = np.sort([z, z.round(), np.exp(z), np.where(abs(z) > 1, z * np.inf, z)])
+    found = np.empty(values.shape)
+    ranked_distances(values, np.full(4, point), np.arange(n), found)
+    assert_array_equal(found, np.sort(abs(values - point)))
+
+
+def test_a_row_does_not_depend_on_the_row_before_it(rng):
+    """The kernels keep scores and bounds from one row to the next."""
+    z, side = rng.normal(size=(4, 500)), rng.random((4, 500)) < 0.5
+    sticky = np.repeat(z[:, :50], 10, axis=1) + z / 20 + 4 * (np.arange(500) < 250)
+    kinds = [z, z + 5 * side, z.round(1), z.round(3), z * side, sticky, z * 0, np.exp(4 * z)]
+
+    def results(picked):
+        draws = xr.DataArray([kinds[i] for i in picked], dims=("row", "chain", "draw"), name="x")
+        return cr.summary(draws)[["ess_bulk", "r_hat", "notes"]]
+
+    every_pair = np.indices((len(kinds),) * 2).T.ravel()
+    together, alone = results(every_pair), [results([i]) for i in range(len(kinds))]
+    assert "multimodal" in alone[1]["notes"].item()
+    for name, column in together.items():
+        assert_array_equal(column, [alone[i][name].item() for i in every_pair])

@@ -125,14 +125,18 @@ def _ends(rope: Any) -> tuple[Any, Any]:
     raise ValueError(f"A ROPE is a pair (low, high), such as (-0.1, 0.1); got {rope!r}.")
 
 
+def lower_end(low: Any, ratio: Any, kind: str | None) -> np.ndarray:
+    """A ratio's ROPE from 0 is open, and so must hold the infinite end of an upper limit."""
+    return np.where(ratio & (low == 0) & (kind == "upper"), -np.inf, low)
+
+
 def ropes(
     selection: Selection, rope: Rope | None, kind: str | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The ends of each row's ROPE; NaN where it has none. `kind` is the interval that meets it."""
     low, high = _spread(selection, rope, "rope", _ends, 2)
-    if kind == "upper":  # A ratio's lower end of 0 is open, and so must hold the infinite limit.
-        ratios = [s.quantity.ratio or s.quantity.exponentiated for s in selection]
-        low = np.where(np.repeat(ratios, [s.size for s in selection]) & (low == 0), -np.inf, low)
+    ratios = [s.quantity.ratio or s.quantity.exponentiated for s in selection]
+    low = lower_end(low, np.repeat(ratios, [s.size for s in selection]), kind)
     for source in selection if (low > high).any() else ():
         reversed_rows = np.flatnonzero(low[source.rows] > high[source.rows]) + source.start
         # On a circle, such a ROPE passes through the seam.

@@ -8,6 +8,9 @@ FRAME_LABEL = "frame_label"  # That row's label in the index of a Series or Data
 DIVERGING = "diverging"
 AT_MAX_DEPTH = "reached_max_treedepth"
 
+#: The attribute that marks a result of ours, and says of what kind it is.
+KIND = "credibly"
+
 #: The group of a prediction that takes the estimates for the truth.
 PLUG_IN = "plug_in_predictive"
 

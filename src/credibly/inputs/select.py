@@ -15,7 +15,7 @@ from .frames import chain_order
 from .labels import as_names, subset
 from .options import Options
 from .quantity import Quantity
-from .reserved import GRID_WEIGHT, NOT_MCMC
+from .reserved import GRID_WEIGHT, KIND, NOT_MCMC
 from .scales import rescale
 from .source import Selection, Source, Treatment
 from .types import Data
@@ -48,7 +48,7 @@ def select(data: Data, *, quiet: bool = False, **options: Unpack[Options]) -> Se
     for name in coords:
         if sources and name not in labelled:
             raise unknown(f"dim in {spelt('coords')}:", name, sorted(map(str, labelled)))
-    if not sources and any(isinstance(p, xr.Dataset) and "credibly" in p.attrs for p in parts):
+    if not sources and any(isinstance(p, xr.Dataset) and KIND in p.attrs for p in parts):
         raise ValueError(
             "This is a result of credibly, and holds no draws. Open a saved one with "
             "xr.load_dataset, and pass that to `table` or `report`."

@@ -7,12 +7,13 @@ import xarray as xr
 
 from ..inputs.containers import is_several_fits
 from ..inputs.options import Options, takes_options
+from ..inputs.reserved import KIND
 from ..inputs.types import Data, Kind
 from ..marginals.kinds import PLAIN_KINDS
 from ..measures.interval import interval_kind
 from ..measures.rope import conclusions, excludes
 from ..messages import listed
-from ..results.account import KIND, read_account
+from ..results.account import read_account
 from ..stats.fits import summarise_each
 from ..stats.side_by_side import along
 from .conjugate import Conjugate

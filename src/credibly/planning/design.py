@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs.arguments import one_level, ropes
+from ..inputs.arguments import lower_end, one_level, ropes
 from ..inputs.options import Options
 from ..inputs.select import select
 from ..inputs.types import Data, Ends, Kind, Seed
@@ -156,8 +156,7 @@ class Design:
     ) -> Question:
         """A quantity without a null of its own takes the middle of the ROPE, or has none."""
         low, high = self._rope(support)
-        if kind == "upper" and usual_null == 1 and low == 0:  # For a ratio, that end is open.
-            low = -np.inf
+        low = float(lower_end(low, usual_null == 1, kind))
         null = usual_null if self.null is None else one_number("null", self.null, "finite")
         if null is None and support[0] < low <= high < support[1]:
             null, details["null_from"] = float(f"{(low + high) / 2:.14g}"), "rope"

@@ -15,12 +15,13 @@ import xarray as xr
 
 from ..inputs.carried import RUN, restored, stored
 from ..inputs.quantity import Quantity
+from ..inputs.reserved import KIND
 from ..inputs.run import Run, run_of
 from ..inputs.seal import SEAL, mark_as_computed, seal_of, seals_of, unchanged
 from ..inputs.source import Selection, Source
 from ..inputs.types import Result
 
-KIND, FORMAT = "credibly", "credibly_format"
+FORMAT = "credibly_format"
 _ENTRY, _ENTRIES, _COLUMNS = "credibly_variable", "credibly_variables", "credibly_columns"
 _FORMAT_1_LABELS = "layout"
 _VERSION = 2
