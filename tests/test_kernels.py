@@ -114,6 +114,8 @@ def test_a_row_does_not_depend_on_the_row_before_it(rng):
     z, side = rng.normal(size=(4, 500)), rng.random((4, 500)) < 0.5
     sticky = np.repeat(z[:, :50], 10, axis=1) + z / 20 + 4 * (np.arange(500) < 250)
     kinds = [z, z + 5 * side, z.round(1), z.round(3), z * side, sticky, z * 0, np.exp(4 * z)]
+    dipped = [0.22, 0.22, 0.04, 0.04, 0.04, 0.22, 0.22]
+    kinds += [rng.choice(7, z.shape, p=p) for p in (None, dipped)]
 
     def results(picked):
         draws = xr.DataArray([kinds[i] for i in picked], dims=("row", "chain", "draw"), name="x")
