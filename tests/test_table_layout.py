@@ -145,17 +145,34 @@ PAGES = {
 }
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def overruns(source, folder, preamble=""):
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex")
+    (folder / "main.tex").write_text(
+        rf"\documentclass{{article}}{preamble}\begin{{document}}{source}\end{{document}}", "utf-8"
+    )
+    command = ["pdflatex", "-halt-on-error", "main"]
+    log = subprocess.check_output(command, cwd=folder, text=True, errors="replace")
+    return re.findall("Overfull.*|Float too large.*", log)
+
+
 @pytest.mark.parametrize("make", PAGES.values(), ids=PAGES)
 def test_latex_fits_the_text_with_the_preamble_that_it_names(make, trace, tmp_path):
     source = make(trace).to_latex()
     preamble = "".join(re.findall(r"\\usepackage\S*?\{.*?\}", source.splitlines()[0]))
-    (tmp_path / "main.tex").write_text(
-        rf"\documentclass{{article}}{preamble}\begin{{document}}{source}\end{{document}}", "utf-8"
-    )
-    command = ["pdflatex", "-halt-on-error", "main"]
-    log = subprocess.check_output(command, cwd=tmp_path, text=True, errors="replace")
-    assert not re.findall("Overfull.*|Float too large.*", log)
+    assert not overruns(source, tmp_path, preamble)
+
+
+def test_a_report_keeps_long_terms_and_priors_out_of_the_margin(tmp_path):
+    names = [
+        "baseline_systolic_pressure:treatment_arm[low_dose]",
+        "pressure_at_baseline|site",
+        LONG,
+    ]
+    prior = ", ".join(f"{name} ~ Normal(mu=0, sigma=HalfNormal(sigma=24.2699))" for name in names)
+    source = cr.report(dict.fromkeys(names, stats.norm(1)), prior=prior, format="latex")
+    assert "24.2699" in source
+    assert not overruns(source, tmp_path)
 
 
 def test_a_footnote_says_whose_rope_is_whose(posterior):

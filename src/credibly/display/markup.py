@@ -9,6 +9,7 @@ from .names import MATH, math_as_unicode, runs
 
 #: Where a line may break inside a word.
 BREAK = "\u200b"
+_MARKS = "_:,|*="
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -94,6 +95,20 @@ class Printable(str):
 
     def __format__(self, spec: str) -> str:
         return format(self[:], spec)
+
+
+def breakable(text: str, longer_than: int = 0, letters: int = 12) -> str:
+    """TeX breaks no name such as a_long_name[label] unless it is told where.
+
+    A word may break after a mark, or after so many `letters` without one.
+    """
+    places = re.compile(rf"[^\s{_MARKS}]{{{letters}}}(?=\S{{4}})|[{_MARKS}](?=\S)")
+
+    def broken(word: re.Match[str]) -> str:
+        return places.sub(rf"\g<0>{BREAK}", word[0])
+
+    words = re.compile(rf"\S{{{longer_than + 1},}}")
+    return "".join(f"{MATH}{p}{MATH}" if math else words.sub(broken, p) for p, math in runs(text))
 
 
 def latex(text: str) -> str:

@@ -21,11 +21,25 @@ from .inline import inline
 from .methods import Setting, as_stated, methods_paragraph
 from .model_terms import check_model
 
+#: Terms and priors could run into LaTeX's margin. Words this long get looser lines, and breaks.
+_LONG_WORD, _LONGEST_WORD = 16, 24
+
+
+def _latex(text: str) -> str:
+    # Between spaces, a tilde means "is distributed as".
+    source = markup.latex(markup.breakable(text, _LONGEST_WORD, _LONGEST_WORD))
+    return source.replace(r" \textasciitilde{} ", r" $\sim$ ")
+
+
+def _latex_paragraph(text: str) -> str:
+    crowded = any(len(word) >= _LONG_WORD for word in text.split())
+    return _latex(text) + r"{\emergencystretch=4em\par}" * crowded
+
+
 _FORMATS = {
     "text": plain,
     "markdown": markup.markdown,
-    # Between spaces, a tilde means "is distributed as".
-    "latex": lambda text: markup.latex(text).replace(r" \textasciitilde{} ", r" $\sim$ "),
+    "latex": _latex,
 }
 _FOR_FREQUENTISTS = (
     "These are credible intervals, not confidence intervals: each gives the probability that the "
@@ -157,6 +171,7 @@ def report(
         found += what_is_lacking(
             records, setting, opening, {n for n in parts if parts[n] is not None}
         )
+    write = _latex_paragraph if write is _latex else write
     return Report("\n\n".join(map(write, found)) + "\n")
 
 

@@ -1,13 +1,11 @@
 """LaTeX, with booktabs and longtable alone. TeX measures the table, and picks type that fits."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from heapq import nlargest
 
-from ..display.markup import BREAK, latex, packages_for
-from ..display.names import MATH, runs
+from ..display.markup import breakable, latex, packages_for
 from .cells import ONE_PAGE, Cells, Column, ems
 
 #: Each is tried in turn, with the space beside a cell, until the table fits the line.
@@ -21,7 +19,6 @@ _SIZES = (
 #: In ems: the table that a line holds in usual type, and in the smallest that we aim for; and the
 #: text that a cell and a heading of a wider table hold before they wrap.
 _USUAL, _WIDEST, _CELL, _HEADING = 36, 52, 16, 30
-_UNBROKEN = re.compile(r"[^\s_:,|]{12}(?=\S{4})|[_:,|](?=\S)")
 
 
 def as_latex(cells: Cells) -> str:
@@ -75,7 +72,7 @@ def _fitted(tabulars: list[list[str]], between: str) -> list[str]:
 
 
 def _note(cells: Cells) -> str:
-    text = " ".join(latex(_breakable(sentence, 30)) for sentence in cells.footnote)
+    text = " ".join(latex(breakable(sentence, 30)) for sentence in cells.footnote)
     # It is never larger than the table's own type.
     size = "\\ifdim\\baselineskip>9.5pt\\footnotesize\\fi"
     return text and f"\\parbox{{\\tablewidth}}{{{size}\\raggedright\\frenchspacing {text}}}"
@@ -106,20 +103,10 @@ def _width(columns: list[Column]) -> float:
     return sum(1 + (min(c.ems, _CELL) if c.kind == "text" else c.ems) for c in columns)
 
 
-def _breakable(text: str, longer_than: int = 0) -> str:
-    """TeX breaks no name such as a_long_name[label] unless it is told where."""
-
-    def broken(word: re.Match[str]) -> str:
-        return _UNBROKEN.sub(rf"\g<0>{BREAK}", word[0])
-
-    words = re.compile(rf"\S{{{longer_than + 1},}}")
-    return "".join(f"{MATH}{p}{MATH}" if math else words.sub(broken, p) for p, math in runs(text))
-
-
 def _wrapped(text: str, most: float) -> str:
     if len(text) <= most or ems(text) <= most:
         return latex(text)
-    return f"\\parbox[t]{{{most:g}em}}{{\\raggedright {latex(_breakable(text))}\\strut}}"
+    return f"\\parbox[t]{{{most:g}em}}{{\\raggedright {latex(breakable(text))}\\strut}}"
 
 
 def _most(cells: Cells) -> float:
