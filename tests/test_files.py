@@ -50,6 +50,20 @@ def test_chains_arrays_and_sampler_columns(write, text):
     }
 
 
+def test_only_settings_that_all_chains_share_are_recorded(write, text):
+    other = text.replace("num_warmup = 5", "num_warmup = 500")
+    attrs = cr.load([write(text, "a.csv"), write(other, "b.csv")]).posterior.attrs
+    assert attrs == {"inference_library": "cmdstan", "inference_library_version": "2.36.0"}
+
+
+def test_files_of_other_runs_are_named(write, text):
+    first, second = (write(f"# model = {name}\n{text}", f"{name}.csv") for name in ("flat", "wide"))
+    with pytest.raises(ValueError, match=r"wide\.csv have different models: flat and wide"):
+        cr.load([first, second])
+    with pytest.raises(ValueError, match=r"table\.csv is a plain table"):
+        cr.load([first, write("mu\n0.5\n1.5\n", "table.csv"), second])
+
+
 @pytest.mark.parametrize(("saved", "thin", "warmup", "draws"), [(1, 1, 5, 10), ("true", 3, 2, 4)])
 def test_saved_warmup_is_set_aside(write, saved, thin, warmup, draws):
     text = stan_text([*SAMPLER, "mu"], warmup + draws, save_warmup=saved, thin=thin)

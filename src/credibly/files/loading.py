@@ -110,9 +110,10 @@ def _from_columns(paths: list[Path], reading: Reading) -> Groups:
     if not stans:
         return from_tables(tables, reading)
     if tables:
+        other = paths[files.index(tables[0])]
         raise ValueError(
-            f"{stans[0].path} is Stan's output, and another of the files is a plain table. Give "
-            "the chains of one run together, and load other runs apart."
+            f"{stans[0].path} is Stan's output, and {other} is a plain table. Give the chains of "
+            "one run together, and load other runs apart."
         )
     _check_no_column_is_named(paths[0], reading)
     return prepared(from_stan(stans), reading)

@@ -29,7 +29,9 @@ def from_stan(chains: Sequence[StanChain]) -> Groups:
     if first.warmup.size and all(chain.warmup.shape == first.warmup.shape for chain in chains):
         warmup = _groups([chain.warmup for chain in chains], variables)
         groups |= {f"warmup_{name}": group for name, group in warmup.items()}
-    attrs = _attrs(first)
+    # A setting in which the chains differ describes no run.
+    each = [_attrs(chain) for chain in chains]
+    attrs = {name: own for name, own in each[0].items() if all(a.get(name) == own for a in each)}
     return {name: group.assign_attrs(attrs) for name, group in groups.items() if group}
 
 
@@ -41,6 +43,7 @@ def _check_same_run(first: StanChain, other: StanChain) -> None:
         detail = f"only one has {listed(unshared, 5)}" if unshared else "their order differs"
         raise ValueError(f"{both} have different columns: {detail}. {remedy}")
     for what, a, b in (
+        ("models", *(own.settings.get("model", "unnamed") for own in (first, other))),
         ("methods", first.method, other.method),
         ("numbers of draws", first.draws.shape[1], other.draws.shape[1]),
     ):
