@@ -218,3 +218,17 @@ def test_weights_by_name_label_and_row(posterior, rng):
 def test_a_few_heavy_weights_are_few_draws(rng):
     with pytest.warns(cr.CrediblyWarning, match="few draws"):
         cr.hdi(rng.normal(size=4000), weights=np.exp(8 * rng.normal(size=4000)))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_draw_of_next_to_no_weight_sets_no_limit(rng, sign):
+    draws = sign * np.append(np.sort(rng.normal(size=1000)), 1000)
+    weights = np.append(rng.uniform(0.5, 1, 999), [50, 1e-300])  # The last real draw holds 6%.
+    limits = cr.eti(draws, weights=weights).values
+    assert limits[int(sign > 0)] == draws[-2]
+
+
+def test_the_tail_ess_of_an_event_does_not_depend_on_the_scale_of_the_weights(rng):
+    events, weights = labelled((rng.random((1, 4000, 1)) < 0.3) * 1.0), rng.gamma(1, size=(1, 4000))
+    sizes = [cr.summary(events, weights=weights * k)["ess_tail"] for k in rng.random(20)]
+    assert_allclose(sizes, sizes[0].item())

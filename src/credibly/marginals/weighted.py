@@ -14,6 +14,8 @@ from .sample import SLIP, Sample, interpolate
 
 #: A chain with repeat counts is written out to at most this many times its rows, by thinning.
 _MOST_WRITTEN_OUT = 16
+#: A draw pulls on quantiles within so many times its weight, so one of next to none pulls on none.
+_MOST_PULL = 100
 
 
 class WeightedDraws(Sample):
@@ -78,8 +80,10 @@ class WeightedDraws(Sample):
         wanted = middles[:, :1] + np.multiply(levels, middles[:, -1:] - middles[:, :1])
         above = self._first_reaching(middles, wanted)
         below = np.maximum(above - 1, 0)
-        start, stop = middles[each, below], middles[each, above]
-        share = np.where(stop > start, (wanted - start) / (stop - start), 0.0).clip(0, 1)
+        border, weights = self._cumulative[each, below], self._sorted_weights
+        start = np.maximum(middles[each, below], border - _MOST_PULL * weights[each, above])
+        stop = np.minimum(middles[each, above], border + _MOST_PULL * weights[each, below])
+        share = np.where(stop > start, (wanted - start) / (stop - start), wanted > stop).clip(0, 1)
         return interpolate(values[each, below], values[each, above], share)
 
     def _distances(self, at: np.ndarray, levels: Sequence[float]) -> np.ndarray:
@@ -167,7 +171,9 @@ class WeightedDraws(Sample):
         """How many independent, unweighted draws would give this weighted mean as precisely."""
         weights = self._unweighted._in_halves(self.weights)
         weights = weights / weights.sum(axis=1, keepdims=True)
-        deviations = values - np.vecdot(values, weights)[:, None]
+        # From the first value, so that an event that always happens leaves no rounding error.
+        deviations = np.subtract(values, values[:, :1], dtype=float)
+        deviations -= np.vecdot(deviations, weights)[:, None]
         terms = deviations * weights
         return np.vecdot(deviations, terms) / np.vecdot(terms, terms) * self._efficiency(terms)
 
