@@ -115,11 +115,14 @@ def test_a_row_does_not_depend_on_the_row_before_it(rng):
     sticky = np.repeat(z[:, :50], 10, axis=1) + z / 20 + 4 * (np.arange(500) < 250)
     kinds = [z, z + 5 * side, z.round(1), z.round(3), z * side, sticky, z * 0, np.exp(4 * z)]
     dipped = [0.22, 0.22, 0.04, 0.04, 0.04, 0.22, 0.22]
+    kinds += [sticky + 4 * (np.arange(500) < 250)]
     kinds += [rng.choice(7, z.shape, p=p) for p in (None, dipped)]
 
     def results(picked):
         draws = xr.DataArray([kinds[i] for i in picked], dims=("row", "chain", "draw"), name="x")
-        return cr.summary(draws)[["ess_bulk", "r_hat", "notes"]]
+        return cr.summary(draws, extra=["mode", "p_map"])[
+            ["ess_bulk", "r_hat", "notes", "mode", "p_map"]
+        ]
 
     every_pair = np.indices((len(kinds),) * 2).T.ravel()
     together, alone = results(every_pair), [results([i]) for i in range(len(kinds))]

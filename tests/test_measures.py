@@ -72,6 +72,12 @@ def test_p_map(law, rng):
     assert measure(law.rvs(20_000, random_state=rng), "p_map") == pytest.approx(true, rel=0.12)
 
 
+@pytest.mark.parametrize("law", [stats.lognorm(1), stats.gamma(2), stats.expon(0.05)])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_p_map_where_the_density_has_fallen_to_0(law, sign, rng):
+    assert measure(sign * law.rvs(100_000, random_state=rng), "p_map") < 0.02
+
+
 def test_p_map_of_counts_and_far_from_the_draws(rng):
     assert measure(stats.poisson(2), "p_map") == pytest.approx(0.5)
     assert measure(rng.normal(8, 1, 4000), "p_map") == 0
@@ -138,6 +144,15 @@ def test_a_support_interval(after, before, factor, rng):
         }
     )
     assert_allclose(cr.support_interval(trace, factor)["x"], true, atol=0.08 * after.std())
+
+
+@pytest.mark.parametrize("share", [0.95, 0.9999, 1.0001])
+def test_a_support_interval_just_under_the_greatest_support(share):
+    after = stats.beta(3, 20)
+    factor = share * after.pdf(2 / 21)
+    found = cr.support_interval(after, factor, stats.uniform()).values
+    assert_allclose(after.pdf(found), factor if share < 1 else np.nan, rtol=1e-6)
+    assert not found[0] >= found[1]
 
 
 def test_support_intervals_at_their_edges(rng):

@@ -186,6 +186,44 @@ def test_exact_bayes_factors_at_a_pole_and_far_out():
     assert np.log(found) == pytest.approx(expected)
 
 
+def test_exact_densities_of_different_powers_at_a_bound():
+    assert cr.bayes_factor(cr.beta_binomial(1, 20), 0) == np.inf  # A success rules out 0.
+    assert cr.bayes_factor(stats.beta(3, 0.5), 1, prior=stats.uniform()) == 0
+    both_vanish = cr.bayes_factor(stats.gamma(2, scale=0.1), prior=stats.gamma(2))
+    assert both_vanish == pytest.approx(0.01)
+
+
+@pytest.mark.parametrize(
+    ("prior", "posterior", "null"),
+    [
+        (stats.beta(2, 2), stats.beta(3, 20), 0),
+        (stats.beta(0.5, 0.5), stats.beta(20.5, 0.5), 1),
+        (stats.beta(0.5, 0.5), stats.beta(5.5, 15.5), 0),
+        (stats.uniform(), stats.beta(0.4, 20), 0),
+    ],
+)
+def test_draws_give_no_ratio_of_densities_that_are_0_or_infinite(rng, prior, posterior, null):
+    with pytest.warns(cr.CrediblyWarning, match="0 or infinite at the null.*narrow `rope`"):
+        found = cr.bayes_factor(posterior.rvs(4000, random_state=rng), null, prior=prior)
+    assert np.isnan(found)
+    assert cr.report(found) == (
+        "No Bayes factor for x is available: the prior lacks it, too few draws lie near the null, "
+        "or the density there is 0 or infinite.\n"
+    )
+
+
+def test_a_density_that_falls_to_0_gives_a_bound(rng):
+    with pytest.warns(cr.CrediblyWarning, match="only a bound"):
+        found = cr.bayes_factor(draws_of(rng, stats.uniform(), stats.beta(2, 20)))
+    assert (found["x_bound"] == "lower").mean() > 0.9
+
+
+def test_a_null_just_inside_a_bound(rng):
+    prior, posterior = stats.halfnorm(), stats.expon(0, 0.2)
+    found = cr.bayes_factor(draws_of(rng, prior, posterior), 0.01)["x"]
+    assert abs(np.log(found * posterior.pdf(0.01) / prior.pdf(0.01))).max() < 0.3
+
+
 def test_a_bound_takes_the_95_percent_limit_of_a_count():
     draws, prior = np.linspace(1, 2, 4000), stats.uniform(-2, 4)
     with pytest.warns(cr.CrediblyWarning, match="only a bound"):

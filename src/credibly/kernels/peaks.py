@@ -50,14 +50,12 @@ def _regress_rows(
 
 
 @kernel()
-def any_tied(values: np.ndarray) -> bool:
-    for row in values:
-        ties = 0
+def flag_tied(values: np.ndarray, tied: np.ndarray) -> None:
+    for j in range(len(values)):
+        row, ties = values[j], 0
         for i in range(1, len(row)):
             ties += row[uint64(i)] == row[uint64(i - 1)]
-        if ties:
-            return True
-    return False
+        tied[j] = ties > 0
 
 
 @kernel(inner=True)

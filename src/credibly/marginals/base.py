@@ -78,8 +78,13 @@ class Marginal(ABC):
         """The log density at a point, and whether so few draws lie near that it is an upper bound.
 
         `side` is 1 or -1 where the point is the lower or upper bound of the support, else 0.
+        Draws give NaN at a pole.
         """
         return np.full(self.size, np.nan), np.zeros(self.size, bool)
+
+    def power_at(self, at: np.ndarray, side: np.ndarray) -> np.ndarray:
+        """The power of the distance from a bound that an exact density follows there; else NaN."""
+        return np.full(self.size, np.nan)
 
     def height(self, at: np.ndarray, side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """As `log_height`, but the density itself."""

@@ -90,6 +90,10 @@ class Continuous(Exact):
         inside = at + side * 1e-12 * np.where(at == 0, 1e-6, np.abs(at))
         return self._over(self.law.log_density, inside), np.zeros(self.size, bool)
 
+    def power_at(self, at: np.ndarray, side: np.ndarray) -> np.ndarray:
+        farther, nearer = (self.log_height(at, side * times)[0] for times in (100, 1))
+        return (farther - nearer) / np.log(100)
+
     @cached_property
     def atoms(self) -> np.ndarray:
         """Point masses, heaviest first: the values that several of the percentiles share."""

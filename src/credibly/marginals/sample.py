@@ -126,11 +126,12 @@ class Sample(Marginal):
     def mode(self) -> np.ndarray:
         values, weights = self._sorted(), self._sorted_weights
         noise = np.broadcast_to((weights**2).mean(axis=1), self.size).copy()
-        by_rank, counted = np.zeros((2, self.size), bool)
+        by_rank, counted, tied = np.zeros((3, self.size), bool)
         commonest = values[:, 0]
-        if self.constant.any() or peaks.any_tied(values):
+        peaks.flag_tied(values, tied)
+        if self.constant.any() or tied.any():
             found = self._survey
-            commonest, noise = found.commonest, np.maximum(noise, found.noise)
+            commonest, noise = found.commonest, np.maximum(noise, found.noise * tied)
             few = found.distinct <= self.n / np.where(self.discrete, 8, 20)
             by_rank = few & (found.copied == 0)
             counted = ~np.isnan(found.atoms[:, 0]) | self.constant | (found.distinct < 2)

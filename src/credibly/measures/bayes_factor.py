@@ -22,6 +22,7 @@ from ..results.labelling import as_text
 from .base import Call, Measure
 
 _BOUNDS = ("", "lower", "upper", "")
+_NO_POWER = 0.01
 
 
 def _support(marginal: Marginal, low: np.ndarray, high: np.ndarray, side: Any = None) -> Columns:
@@ -41,9 +42,20 @@ def _support(marginal: Marginal, low: np.ndarray, high: np.ndarray, side: Any = 
     own_side = (masses[:, 0] == 0) * 1.0 - (masses[:, 2] == 0)
     found["side"] = own_side if side is None else np.where(own_side == side, side, 0.0)
     found["log height"], found["height at most"] = (np.full(marginal.size, np.nan),) * 2
+    found["power"] = np.full(marginal.size, np.nan)
     if (low == high).any():
+        found["power"] = marginal.power_at(low, found["side"])
         found["log height"], found["height at most"] = marginal.log_height(low, found["side"])
     return found
+
+
+def _ratio_of_heights(before: Columns, after: Columns) -> Any:
+    """At a bound, densities may be 0 or inf. Only two exact ones then have a ratio: its limit."""
+    gap = after["power"] - before["power"]
+    logs = before["log height"] - after["log height"]
+    logs = np.where(abs(gap) > _NO_POWER, gap * np.inf, logs)
+    singular = np.fmax(abs(before["power"]), abs(after["power"])) > _NO_POWER
+    return np.where(singular & np.isnan(gap) & ~np.isinf(logs), np.nan, np.exp(logs))
 
 
 def factors_of(selection: Selection, prior: Any, ends: Columns) -> tuple[Any, Any]:
@@ -61,15 +73,22 @@ def factors_of(selection: Selection, prior: Any, ends: Columns) -> tuple[Any, An
 
     by_odds = (low < high) | (before["held"] > 1.5)
     with np.errstate(all="ignore"):
-        by_height = np.exp(before["log height"] - after["log height"])
+        by_height = _ratio_of_heights(before, after)
         factor = np.where(by_odds, before["odds"] / after["odds"], by_height)
     at_least = np.where(by_odds, after["at most"] + before["at least"], after["height at most"]) > 0
     at_most = np.where(by_odds, after["at least"] + before["at most"], before["height at most"]) > 0
-    at_least, at_most = at_least & has_prior, at_most & has_prior
+    known = has_prior & ~np.isnan(factor)
+    at_least, at_most = at_least & known, at_most & known
     factor = np.where((at_least & at_most) | ~has_prior, np.nan, factor)
     if isinstance(factor, np.ndarray):
         asked = has_prior & ~np.isnan(low) & (after["draws"] > 0) & (before["draws"] > 0)
-        rough = at_least | at_most | (np.isnan(factor) & asked)
+        singular = asked & ~known & ~by_odds
+        if names := [source.name for source in selection if singular[source.rows].any()]:
+            warn(
+                f"The density of {listed(names)} is 0 or infinite at the null, so the Bayes factor "
+                "is NaN. Test a narrow `rope` instead."
+            )
+        rough = at_least | at_most | (np.isnan(factor) & asked & ~singular)
         if names := [source.name for source in selection if rough[source.rows].any()]:
             warn(
                 f"Too few draws lie near the null of {listed(names)}, so the Bayes factor is only "
@@ -94,8 +113,8 @@ def bayes_factor_sentence(row: Row, effect: str = "an effect", null: str = "") -
     factor, bound = row["bayes_factor"], row.text("bound")
     if np.isnan(factor):
         yield (
-            f"No Bayes factor for {row.name} is available: the prior lacks it, or too few draws "
-            "lie near the null."
+            f"No Bayes factor for {row.name} is available: the prior lacks it, too few draws lie "
+            "near the null, or the density there is 0 or infinite."
         )
         return
     if not null and row.rope and "null" not in row.records:

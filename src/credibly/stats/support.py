@@ -28,6 +28,8 @@ _ROUNDS, _EXACT_ROUNDS = 2, 16
 #: With less of the prior than this beyond the draws, they end at a bound of the support.
 _NO_PRIOR_BEYOND = 0.005
 
+_Excess = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+
 
 @takes_options
 def support_interval(
@@ -123,11 +125,31 @@ def _beyond(marginal: Marginal, low: np.ndarray, high: np.ndarray) -> Columns:
     return {"mass": marginal.masses(low, high)[:, ::2]}
 
 
+def _with_peak(
+    points: np.ndarray, values: np.ndarray, excess: _Excess, rounds: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Where no point has support, values between two may. The best point moves to their peak."""
+    each, best = np.arange(len(points)), values.argmax(axis=1)
+    around = points[each[:, None], (best[:, None] + [-1, 0, 1]).clip(0, points.shape[1] - 1)]
+    top = values[each, best]
+    for _ in range(rounds):
+        halfway = (around[:, :2] + around[:, 1:]) / 2
+        heights = np.insert(excess(halfway)[0], 1, top, axis=1)
+        pick = np.where((top < 0) & (heights.max(axis=1) > top), heights.argmax(axis=1), 1)
+        five = np.insert(around, [1, 2], halfway, axis=1)
+        around, top = five[each[:, None], pick[:, None] + [0, 1, 2]], heights[each, pick]
+    points, values = points.copy(), values.copy()
+    points[each, best], values[each, best] = around[:, 1], top
+    return points, values
+
+
 def _limits(
-    points: np.ndarray, excess: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], rounds: int
+    points: np.ndarray, excess: _Excess, rounds: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The outermost crossings of zero; which ends have none in reach; and which rows are rough."""
     values, rough = excess(points)
+    if (values.max(axis=1) < 0).any():
+        points, values = _with_peak(points, values, excess, rounds)
     supported, each, last = values >= 0, np.arange(len(points))[:, None], points.shape[1] - 1
     inner = np.stack([supported.argmax(axis=1), last - supported[:, ::-1].argmax(axis=1)], axis=1)
     outer = (inner + np.array([-1, 1])).clip(0, last)
