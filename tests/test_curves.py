@@ -60,6 +60,15 @@ def test_draws_give_the_density_and_stay_in_the_support(law, rng):
     assert np.trapezoid(np.abs(shape["density"] - law.pdf(x)), x) < 0.08
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    ("law", "least", "most"), [(stats.gamma(4), 0, 0.13), (stats.expon(), 0.8, 1)]
+)
+def test_a_curve_ends_high_at_a_bound_and_low_at_a_short_tail(law, least, most, sign, rng):
+    height = only(cr.density(sign * law.rvs(4000, random_state=rng)))["density"].values
+    assert least <= height[::sign][0] / height.max() <= most
+
+
 def test_modes_of_very_different_widths_keep_their_heights(rng):
     draws = np.where(rng.random(4000) < 0.3, rng.normal(6, 0.01, 4000), rng.normal(size=4000))
     shape = only(cr.density(draws))

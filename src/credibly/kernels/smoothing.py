@@ -3,12 +3,15 @@
 import numpy as np
 
 from .compiler import kernel
+from .instructions import greater, lesser
 from .searching import first_above
 
 _REACH, _STEPS = 6.0, 512
 _BELL = np.exp(-0.5 * np.linspace(0, _REACH, _STEPS + 1) ** 2)
 #: Quantiles this close, in bandwidths, and of about one bandwidth, are pooled in one kernel.
 _POOLED = 0.4
+#: So many quantiles at an end are set against as many after them.
+_AT_AN_END = 30
 
 
 def smoothed(
@@ -74,6 +77,19 @@ def _add_kernel(
         height[np.uint64(i)] += weight * value
 
 
+@kernel(inner=True)
+def _is_bound(
+    points: np.ndarray, end: int, inwards: int, n: int, width: float, draws: float
+) -> bool:
+    """Draws crowd up to a bound. A tail that thins out is none, and a mirror would lift it."""
+    if n <= 10 or not abs(points[end + 10 * inwards] - points[end]) < width:
+        return False
+    count = lesser(_AT_AN_END, (n - 1) >> 1)
+    middle, stop = points[end + inwards * count], points[end + 2 * inwards * count]
+    chance = 2.5 * np.sqrt(2 * len(points) / (count * draws))
+    return abs(middle - points[end]) <= abs(stop - middle) * np.exp(greater(chance, 0.35))
+
+
 @kernel()
 def _smooth_rows(
     all_points: np.ndarray,
@@ -100,10 +116,9 @@ def _smooth_rows(
                 own = draws * (stop - start) / len(points)
                 _bandwidths(points[start:stop], own, x[-1] - x[0], widths[start:])
             start = stop
-        # Draws crowd up to a bound. A tail that thins out is none, and a mirror would lift it.
         least, most = points[0], points[n - 1]
-        mirror_low = not turn and n > 10 and points[10] - least < widths[0]
-        mirror_high = not turn and n > 10 and most - points[n - 11] < widths[n - 1]
+        mirror_low = not turn and _is_bound(points, 0, 1, n, widths[0], draws)
+        mirror_high = not turn and _is_bound(points, n - 1, -1, n, widths[n - 1], draws)
         i = 0
         while i < n:
             first, total, squares, variance = i, 0.0, 0.0, 0.0
