@@ -155,6 +155,13 @@ def test_a_support_interval_just_under_the_greatest_support(share):
     assert not found[0] >= found[1]
 
 
+def test_a_support_interval_stops_short_of_where_the_priors_draws_run_out(rng):
+    after, before = stats.beta(3, 47), stats.beta(1, 9)
+    true = optimize.brentq(lambda x: after.pdf(x) - 1.5 * before.pdf(x), 0.05, 0.5)
+    found = cr.support_interval(after, 1.5, before.rvs(4000, random_state=rng))
+    assert found[1] == pytest.approx(true, abs=0.005)
+
+
 def test_support_intervals_at_their_edges(rng):
     none = cr.support_interval(stats.norm(0, 0.5), 3, stats.norm())
     assert cr.report(none) == "The data raised the density of no value of x by a factor of 3.\n"

@@ -212,6 +212,23 @@ def test_draws_give_no_ratio_of_densities_that_are_0_or_infinite(rng, prior, pos
     )
 
 
+@pytest.mark.parametrize("root", [np.sqrt, np.cbrt])
+def test_a_root_leaves_the_ratio_at_a_bound_as_it_is(root):
+    assert cr.bayes_factor(cr.beta_binomial(0, 40), 0, transform=root) == pytest.approx(1 / 41)
+    of_variances = cr.bayes_factor(
+        stats.chi2(1, scale=0.01), 0, prior=stats.chi2(1), transform=root
+    )
+    assert of_variances == pytest.approx(0.1)
+
+
+def test_a_null_off_the_grid_or_outside_the_prior_has_no_bayes_factor(rng):
+    axis = (np.arange(100) + 0.5) / 100
+    grid, draws = cr.from_grid((1 - axis) ** 40, {"x": axis}), rng.beta(1, 41, 4000)
+    for posterior, null in ((grid, 0), (labelled(draws.reshape(4, -1)).to_dataset(), -1e-5)):
+        with pytest.warns(cr.CrediblyWarning, match="Check that the prior allows the null"):
+            assert np.isnan(cr.bayes_factor(posterior, null, prior=stats.uniform())["x"])
+
+
 def test_a_density_that_falls_to_0_gives_a_bound(rng):
     with pytest.warns(cr.CrediblyWarning, match="only a bound"):
         found = cr.bayes_factor(draws_of(rng, stats.uniform(), stats.beta(2, 20)))

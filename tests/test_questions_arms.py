@@ -432,3 +432,8 @@ def test_too_many_pairs_are_refused():
     wide = labelled(np.broadcast_to(0.0, (4, 1000, 2000)))
     with pytest.raises(ValueError, match="reference="):
         cr.contrast(wide, "d0")
+
+
+def test_quantiles_that_underflow_make_no_point_mass():
+    vague = cr.gamma_poisson(0, 10, (0.001, 0.001))
+    assert cr.hypothesis(vague.posterior, "rate > 0")["probability"].item() == 1

@@ -232,3 +232,11 @@ def test_the_tail_ess_of_an_event_does_not_depend_on_the_scale_of_the_weights(rn
     events, weights = labelled((rng.random((1, 4000, 1)) < 0.3) * 1.0), rng.gamma(1, size=(1, 4000))
     sizes = [cr.summary(events, weights=weights * k)["ess_tail"] for k in rng.random(20)]
     assert_allclose(sizes, sizes[0].item())
+
+
+def test_a_heavy_draw_at_an_end_shifts_no_level(rng):
+    draws, weights = np.sort(rng.normal(size=4000)), rng.uniform(0.9, 1.1, 4000)
+    weights[-1] = 0.03 / 0.97 * weights.sum()
+    levels = np.quantile(draws, [0.25, 0.75], weights=weights, method="inverted_cdf")
+    assert_allclose(cr.eti(draws, 0.5, weights=weights), levels, atol=0.005)
+    assert cr.eti(draws, weights=weights)[1] > draws[-2]

@@ -91,8 +91,10 @@ class Continuous(Exact):
         return self._over(self.law.log_density, inside), np.zeros(self.size, bool)
 
     def power_at(self, at: np.ndarray, side: np.ndarray) -> np.ndarray:
+        if self.law.knots() is not None:  # A grid shows nothing finer than its cells.
+            return super().power_at(at, side)
         farther, nearer = (self.log_height(at, side * times)[0] for times in (100, 1))
-        return (farther - nearer) / np.log(100)
+        return np.where(np.isinf(nearer), -nearer, (farther - nearer) / np.log(100))
 
     @cached_property
     def atoms(self) -> np.ndarray:

@@ -23,4 +23,9 @@ def quantiles_of_rows(law: Law, rows: np.ndarray, levels: np.ndarray, most: int)
     if len(rows) < law.size and (fewer := rows_of(law, rows)) is not None:
         law, rows = fewer, np.arange(len(rows))
     parts = min(-(-len(levels) * law.size // most), len(levels))
-    return np.hstack([law.ppf(part)[rows] for part in np.array_split(levels, parts)])
+    values = np.hstack([law.ppf(part)[rows] for part in np.array_split(levels, parts)])
+    if law.discrete or law.may_jump:
+        return values
+    # Rounded onto a bound, as half of gamma(0.001) is, they would make a point mass.
+    low, high = law.ppf(np.array([0.0, 1.0]))[rows].T[..., None]
+    return values.clip(np.nextafter(low, high), np.nextafter(high, low))

@@ -146,10 +146,12 @@ class TransformedLaw(Law):
     def _slope(self, source: np.ndarray) -> np.ndarray:
         low, high = self._ends[:, :1], self._ends[:, 1:]
         room = np.minimum(source - low, high - source)
-        reach = 3e-5 * np.minimum(self._spread, np.maximum(room, 1e-25 * self._spread))
+        # A root's slope changes however near its bound, so the step follows the room far down.
+        least = np.where(room > 0, 1e-100, 1e-25) * self._spread
+        reach = 3e-5 * np.minimum(self._spread, np.maximum(room, least))
         slope = np.full(source.shape, np.nan)
         # Near a bound, the step must grow until it stands clear of rounding error.
-        for _ in range(16):
+        for _ in range(54):
             before, after = np.maximum(source - reach, low), np.minimum(source + reach, high)
             start, stop = self._apply(before), self._apply(after)
             rise = np.abs(stop - start)

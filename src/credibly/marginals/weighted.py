@@ -16,6 +16,8 @@ from .sample import SLIP, Sample, interpolate
 _MOST_WRITTEN_OUT = 16
 #: A draw pulls on quantiles within so many times its weight, so one of next to none pulls on none.
 _MOST_PULL = 100
+#: In mean weights. To start from the middle of a heavier end would shift every level.
+_HEAVIEST_END = 10
 
 
 class WeightedDraws(Sample):
@@ -77,7 +79,8 @@ class WeightedDraws(Sample):
             )
             return interpolate(low, high, positions % 1)
         middles = self._middles
-        wanted = middles[:, :1] + np.multiply(levels, middles[:, -1:] - middles[:, :1])
+        first, last = np.minimum(self._sorted_weights[:, [0, -1]], _HEAVIEST_END).T[..., None] / 2
+        wanted = first + np.multiply(levels, self._cumulative[:, -1:] - last - first)
         above = self._first_reaching(middles, wanted)
         below = np.maximum(above - 1, 0)
         border, weights = self._cumulative[each, below], self._sorted_weights

@@ -53,9 +53,9 @@ def _ratio_of_heights(before: Columns, after: Columns) -> Any:
     """At a bound, densities may be 0 or inf. Only two exact ones then have a ratio: its limit."""
     gap = after["power"] - before["power"]
     logs = before["log height"] - after["log height"]
+    singular = np.isinf(logs) | (np.fmax(abs(before["power"]), abs(after["power"])) > _NO_POWER)
     logs = np.where(abs(gap) > _NO_POWER, gap * np.inf, logs)
-    singular = np.fmax(abs(before["power"]), abs(after["power"])) > _NO_POWER
-    return np.where(singular & np.isnan(gap) & ~np.isinf(logs), np.nan, np.exp(logs))
+    return np.where(singular & np.isnan(gap), np.nan, np.exp(logs))
 
 
 def factors_of(selection: Selection, prior: Any, ends: Columns) -> tuple[Any, Any]:
@@ -86,7 +86,7 @@ def factors_of(selection: Selection, prior: Any, ends: Columns) -> tuple[Any, An
         if names := [source.name for source in selection if singular[source.rows].any()]:
             warn(
                 f"The density of {listed(names)} is 0 or infinite at the null, so the Bayes factor "
-                "is NaN. Test a narrow `rope` instead."
+                "is NaN. Check that the prior allows the null, or test a narrow `rope` instead."
             )
         rough = at_least | at_most | (np.isnan(factor) & asked & ~singular)
         if names := [source.name for source in selection if rough[source.rows].any()]:

@@ -76,7 +76,7 @@ def support_interval(
         """The log of the support over what is asked, and where the prior's draws cannot show it."""
         given = {f"x{i}": column for i, column in enumerate(points.T)}
         after = map_rows(selection, _heights, given, quiet=True)
-        at_first = map_counterparts(selection, before, _heights, given, every)[0]
+        at_first = map_counterparts(selection, before, _prior_heights, given, every)[0]
         with np.errstate(all="ignore"):
             ratio = np.log(np.asarray(after["height"] / at_first["height"]) / bayes_factor)
         return np.nan_to_num(ratio, nan=-700.0).clip(-700, 700), np.asarray(at_first["rough"]) == 1
@@ -119,6 +119,15 @@ def _scan(marginal: Marginal) -> Columns:
 def _heights(marginal: Marginal, **points: np.ndarray) -> Columns:
     heights, rough = zip(*(density_at(marginal, at) for at in points.values()), strict=True)
     return {"height": np.stack(heights, axis=1), "rough": np.stack(rough, axis=1)}
+
+
+def _prior_heights(marginal: Marginal, **points: np.ndarray) -> Columns:
+    """That no draw lies near a point does not make its support infinite: a bound stands in."""
+    found = _heights(marginal, **points)
+    for own, at in zip(found["height"].T, points.values(), strict=True):
+        if not own.all():
+            np.copyto(own, marginal.height(at, np.zeros(marginal.size))[0], where=own == 0)
+    return found
 
 
 def _beyond(marginal: Marginal, low: np.ndarray, high: np.ndarray) -> Columns:
