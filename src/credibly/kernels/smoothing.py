@@ -12,6 +12,8 @@ _BELL = np.exp(-0.5 * np.linspace(0, _REACH, _STEPS + 1) ** 2)
 _POOLED = 0.4
 #: So many quantiles at an end are set against as many after them.
 _AT_AN_END = 30
+#: They thin out if they are wider by this log ratio, and by so many standard errors.
+_THINNER, _CLEAR = 0.35, 2.5
 
 
 def smoothed(
@@ -86,8 +88,8 @@ def _is_bound(
         return False
     count = lesser(_AT_AN_END, (n - 1) >> 1)
     middle, stop = points[end + inwards * count], points[end + 2 * inwards * count]
-    chance = 2.5 * np.sqrt(2 * len(points) / (count * draws))
-    return abs(middle - points[end]) <= abs(stop - middle) * np.exp(greater(chance, 0.35))
+    chance = _CLEAR * np.sqrt(2 * len(points) / (count * draws))
+    return abs(middle - points[end]) <= abs(stop - middle) * np.exp(greater(chance, _THINNER))
 
 
 @kernel()
