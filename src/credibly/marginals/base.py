@@ -82,7 +82,7 @@ class Marginal(ABC):
         """
         return np.full(self.size, np.nan), np.zeros(self.size, bool)
 
-    def power_at(self, at: np.ndarray, side: np.ndarray) -> np.ndarray:
+    def power_at(self, at: np.ndarray, side: np.ndarray, log_height: np.ndarray) -> np.ndarray:
         """The power of the distance from a bound that an exact density follows there; else NaN."""
         return np.full(self.size, np.nan)
 

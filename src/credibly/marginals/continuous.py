@@ -90,11 +90,11 @@ class Continuous(Exact):
         inside = at + side * 1e-12 * np.where(at == 0, 1e-6, np.abs(at))
         return self._over(self.law.log_density, inside), np.zeros(self.size, bool)
 
-    def power_at(self, at: np.ndarray, side: np.ndarray) -> np.ndarray:
+    def power_at(self, at: np.ndarray, side: np.ndarray, log_height: np.ndarray) -> np.ndarray:
         if self.law.knots() is not None:  # A grid shows nothing finer than its cells.
-            return super().power_at(at, side)
-        farther, nearer = (self.log_height(at, side * times)[0] for times in (100, 1))
-        return np.where(np.isinf(nearer), -nearer, (farther - nearer) / np.log(100))
+            return super().power_at(at, side, log_height)
+        farther = self.log_height(at, side * 100)[0] if side.any() else log_height
+        return np.where(np.isinf(log_height), -log_height, (farther - log_height) / np.log(100))
 
     @cached_property
     def atoms(self) -> np.ndarray:

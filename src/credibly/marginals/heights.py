@@ -19,10 +19,11 @@ def density_at(marginal: Marginal, at: np.ndarray) -> tuple[np.ndarray, np.ndarr
     held = marginal.masses(at - reach, at + reach)[:, 1]
     # At a bound the draws crowd, and fill only the part of the window that lies inside it.
     inside = np.minimum(at + reach, most) - np.maximum(at - reach, least)
-    crowded = (held * marginal.draws >= 20) & (at > least - reach / 10) & (at < most + reach / 10)
+    many = held * marginal.draws >= 20
+    crowded = many & (at > least - reach / 10) & (at < most + reach / 10)
     counted = held / np.where(crowded, inside, 2 * reach)
-    side = np.where(at < first, 1, -1) * ((at < first) | (at > third))
-    if (falls := rough & (held * marginal.draws >= 20) & (side != 0)).any():
+    side = np.select([at < first, at > third], [1, -1])
+    if (falls := rough & many & (side != 0)).any():
         falls &= trend_at_bound(marginal, at, side) < 0
         counted = np.where(falls, np.minimum(counted, _extrapolated(marginal, at, side)), counted)
     return np.where(rough, counted, height), rough & (falls | ~crowded)

@@ -9,6 +9,7 @@ from ..kernels import modes, peaks, regions
 from ..kernels import rows as passes
 from ..kernels.ordering import sort_rows
 from ..kernels.searching import places_in
+from ..kernels.weighing import accumulate
 from .base import Marginal, Shape, tail_levels
 from .caching import cached_property
 from .local_fit import fitted_height
@@ -151,8 +152,14 @@ class Sample(Marginal):
         return np.log(height), bounded
 
     @cached_property
+    def _cumulative(self) -> np.ndarray:
+        so_far = np.empty(self._sorted_weights.shape)
+        accumulate(self._sorted_weights, so_far)
+        return so_far
+
+    @cached_property
     def _shares_so_far(self) -> np.ndarray:
-        return np.pad(self._sorted_weights.cumsum(axis=1), ((0, 0), (1, 0))) / self.n
+        return np.pad(self._cumulative, ((0, 0), (1, 0))) / self.n
 
     def _shares_between(self, edges: np.ndarray) -> np.ndarray:
         places = places_in(self.ordered[0], edges)[0]

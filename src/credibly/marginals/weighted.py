@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..kernels import mixing
+from ..kernels.searching import places_in
 from ..kernels.tails import narrowest_weighted
-from ..kernels.weighing import accumulate, weigh_sides
+from ..kernels.weighing import weigh_sides
 from .base import Diagnostics
 from .caching import cached_property
 from .draws import Draws
@@ -45,18 +46,11 @@ class WeightedDraws(Sample):
         return np.take_along_axis(self.weights, order, axis=1)
 
     @cached_property
-    def _cumulative(self) -> np.ndarray:
-        so_far = np.empty((self.size, self.n))
-        accumulate(self._sorted_weights, so_far)
-        return so_far
-
-    @cached_property
     def _middles(self) -> np.ndarray:
         return self._cumulative - self._sorted_weights / 2
 
     def _first_reaching(self, ladder: np.ndarray, heights: np.ndarray) -> np.ndarray:
-        found = [row.searchsorted(height) for row, height in zip(ladder, heights, strict=True)]
-        return np.minimum(found, self.n - 1)
+        return np.minimum(places_in(ladder, heights)[0], self.n - 1)
 
     @cached_property
     def _total_count(self) -> float:

@@ -44,8 +44,8 @@ def _support(marginal: Marginal, low: np.ndarray, high: np.ndarray, side: Any = 
     found["log height"], found["height at most"] = (np.full(marginal.size, np.nan),) * 2
     found["power"] = np.full(marginal.size, np.nan)
     if (low == high).any():
-        found["power"] = marginal.power_at(low, found["side"])
         found["log height"], found["height at most"] = marginal.log_height(low, found["side"])
+        found["power"] = marginal.power_at(low, found["side"], found["log height"])
     return found
 
 
